@@ -43,8 +43,7 @@ $(BIN)/pip:
 # pip would compile on one core, and the libraries' own tests too. Some of what they ship doesn't compile, and needn't.
 $(VENV)/.light: pyproject.toml | $(BIN)/pip
 	@echo "Installing everything but PyTorch into $(VENV). That takes about a minute and 1.2 GB."
-	@$(BIN)/pip install --quiet $(PIP_FLAGS) --no-deps --editable .
-	@$(BIN)/python -m tls_assets.light --quiet --no-compile $(PIP_FLAGS)
+	@$(BIN)/pip install --quiet --no-compile $(PIP_FLAGS) --editable .
 	@$(BIN)/python -W ignore -m compileall -qq -j 0 -x '/site-packages/.*/tests?/' $(VENV)/lib || true
 	@touch $@
 

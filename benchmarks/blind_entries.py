@@ -15,8 +15,8 @@ import polars as pl
 from stories import stories
 
 import tls_assets
-from tls_assets.corpus.text import for_reading
 from tls_assets.methods.editorial.classifier import sentence_key
+from tls_assets.text.cleaning import for_reading
 
 METHODS = ("editorial", "cascade-extractive")
 OPENING_LETTERS = 420

@@ -16,8 +16,9 @@ from tls_assets.corpus.sources import Part
 from tls_assets.llm.chat import Chat
 from tls_assets.llm.hardware import best_precision
 from tls_assets.llm.identity import Identities
-from tls_assets.llm.model import Question, Usage
+from tls_assets.llm.model import Usage
 from tls_assets.llm.prompt import Prompt
+from tls_assets.llm.question import Question
 from tls_assets.llm.runtime import Runtime
 from tls_assets.llm.settings import DEFAULT_MODEL, ModelSettings
 from tls_assets.llm.weights import fetch
@@ -35,7 +36,7 @@ def matmul_rate(kind: torch.dtype) -> float:
 (topic,) = Part(str(Path(__file__).parents[1] / "data" / "demo")).read({})[1]
 entries = [" ".join(entry) for entry in topic.references[0].values()]
 pairs = [("cave rescue", entry, title) for entry in entries[:3] for title in topic.corpus["title"][:5]]
-extraction, judging = (Prompt(slot.default.read_text()) for slot in (ArgumentSnippets.slot, JUDGE_PROMPT))
+extraction, judging = (Prompt(path.read_text()) for path in (ArgumentSnippets.prompt_file, JUDGE_PROMPT.default))
 words, chance = " ".join(topic.corpus["text"]).split(), random.Random(0)
 unseen = [Question("", Prompt("$text"), {"text": " ".join(chance.choices(words, k=400))}, ("text",)) for _ in range(6)]
 settings = ModelSettings(model=sys.argv[1] if sys.argv[1:] else DEFAULT_MODEL)

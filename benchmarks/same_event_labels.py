@@ -6,19 +6,21 @@ in which release 0.1.0 ran datewise, clust, martschat and cascade-extractive on 
 
 import csv
 import json
+import logging
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
 from shared import data
 
-from tls_assets.corpus.text import as_prose
 from tls_assets.corpus.timeline_files import read_timelines
 from tls_assets.files import digest
 from tls_assets.metrics.audit import LabelledPair, read_pairs
-from tls_assets.progress import say
+from tls_assets.text.cleaning import as_prose
 from tls_assets.warehouse.catalogue import query
 from tls_assets.warehouse.workspace import Workspace
+
+log = logging.getLogger(__name__)
 
 FOLDER = Path(__file__).with_name("same_event")
 # The first third of each dataset's topics, in the order of their names' SHA-256.
@@ -62,7 +64,7 @@ def labels(workspace: Workspace, *, set_aside: bool) -> list[Label]:
         for row in rows
         if row["prediction"] in texts and row["reference"] in texts
     ]
-    say(f"{len(found)} labels, and {len(rows) - len(found)} more whose texts this workspace lacks")
+    log.info(f"{len(found)} labels, and {len(rows) - len(found)} more whose texts this workspace lacks")
     earlier = read_pairs(data("same-event/milestone-pairs.jsonl"))
     known = {pair.texts for pair in found}
     return found + [

@@ -8,10 +8,10 @@ from dataclasses import replace
 import polars as pl
 from shared import data
 
-from tls_assets.corpus.articles.columns import Reading
-from tls_assets.corpus.articles.records import read_articles
-from tls_assets.corpus.articles.story import story
 from tls_assets.corpus.dataset import Topic
+from tls_assets.corpus.readers.columns import Reading
+from tls_assets.corpus.readers.records import read_articles
+from tls_assets.corpus.readers.story import story
 from tls_assets.corpus.sources import Part
 
 _WIKINEWS_ASIDE = {"iran": ["iran", "soleimani"], "biden": ["biden"], "india": ["india"], "navalny": ["navalny"]}

@@ -10,7 +10,8 @@ from collections.abc import Sequence
 
 from shared import compute, t17_workspace
 
-from tls_assets.llm.model import Model, Question, Usage
+from tls_assets.llm.model import Model, Usage
+from tls_assets.llm.question import Question
 from tls_assets.llm.rehearsal import Rehearsal
 from tls_assets.llm.runtime import Runtime
 from tls_assets.llm.settings import ModelSettings

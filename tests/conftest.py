@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from messages import logged_warnings
 from scripted import Server
 
 from tls_assets.cli import main
@@ -30,6 +31,13 @@ def shared():
 def own_cache(tmp_path_factory, monkeypatch):
     """Otherwise a test would wait its turn behind a user's run on an embedded model."""
     monkeypatch.setenv("TLS_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
+
+
+@pytest.fixture
+def no_stray_warnings():
+    with logged_warnings() as found:
+        yield
+    assert not found
 
 
 def pytest_addoption(parser):

@@ -3,14 +3,16 @@
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+from tls_assets.progress import log_to_stderr
+
+__version__ = "0.3.0"
 
 # Imported on first use, so that the command starts without loading what it doesn't need.
 _PUBLIC = {
     "InputError": "errors",
     "Strategy": "methods.strategy",
     "compare": "api",
-    "date_mentions": "corpus.dates",
+    "date_mentions": "text.dates",
     "import_dataset": "api",
     "read_timeline": "corpus.timeline_files",
     "run": "api",
@@ -19,6 +21,8 @@ _PUBLIC = {
     "summarize": "pipeline.summarizing",
 }
 __all__ = sorted(_PUBLIC)
+
+log_to_stderr()
 
 
 def __getattr__(name: str) -> Any:

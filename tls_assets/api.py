@@ -1,20 +1,22 @@
 """The commands `import`, `run`, `sql` and `compare`, for Python. Each returns a Polars frame."""
 
+import logging
 import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from tls_assets.corpus.articles.columns import Reading
+from tls_assets.corpus.readers.columns import Reading
 from tls_assets.experiment.overrides import Overrides, as_typed
 from tls_assets.pipeline.freshness import up_to_date_flags
 from tls_assets.pipeline.importing import Location, import_part
 from tls_assets.pipeline.steady import set_steady
-from tls_assets.progress import say
 from tls_assets.warehouse.catalogue import frame
 from tls_assets.warehouse.datasets import Datasets
 from tls_assets.warehouse.workspace import Workspace
+
+log = logging.getLogger(__name__)
 
 if TYPE_CHECKING:
     from tls_assets.pipeline.registry import Partition
@@ -50,7 +52,7 @@ def import_dataset(
         workspace, path, name, add, file, words, topic, _listed(reference), Reading(**reading), query, edits
     )
     for line in report.note_lines():
-        say(line)
+        log.info(line)
     return frame(Workspace(workspace), "FROM tasks WHERE dataset = ? ORDER BY topic, reference", [report.name])
 
 

@@ -20,10 +20,6 @@ class ModelError(TlsError):
     """A model could not be reached or loaded. Nothing computed during the failure is stored."""
 
 
-class TlsWarning(UserWarning):
-    """The result is defined, but the user should know how it came about."""
-
-
 def closest(wrong: str, names: Iterable[str]) -> str:
     """The sentence that follows "no such name"."""
     known = sorted(names)

@@ -1,38 +1,33 @@
-"""Progress and notices. Both go to stderr, so that stdout holds results alone, and to whoever listens."""
+"""Shows the package's log messages and progress bars on stderr, so that stdout holds results alone."""
 
+import logging
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import cache
 from time import monotonic
 from typing import Any
 
+log = logging.getLogger(__name__)
+
 _SECONDS_BETWEEN_LINES = 15
 
-# Not a context variable: a step's work is spread over threads.
-_listeners: list[Callable[[str], None]] = []
+
+class StderrHandler(logging.Handler):
+    """Prints each message above any progress bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm
+
+        prefix = "Warning: " if record.levelno == logging.WARNING else ""
+        tqdm.write(prefix + record.getMessage(), file=sys.stderr)
 
 
-@contextmanager
-def listening(listener: Callable[[str], None]) -> Iterator[None]:
-    """`listener` gets each notice, and now and then a line from each bar."""
-    _listeners.append(listener)
-    try:
-        yield
-    finally:
-        _listeners.remove(listener)
-
-
-def _tell(message: str) -> None:
-    for listener in _listeners:
-        listener(message)
-
-
-def say(message: str) -> None:
-    from tqdm import tqdm
-
-    tqdm.write(message, file=sys.stderr)
-    _tell(message)
+def log_to_stderr() -> None:
+    """Sets up the logger `tls_assets`. A program that wants the messages elsewhere replaces its handlers."""
+    logger = logging.getLogger("tls_assets")
+    logger.addHandler(StderrHandler(logging.INFO))
+    # The bars' own lines are logged at DEBUG, for a run's log in the UI.
+    logger.setLevel(logging.DEBUG)
+    logger.propagate = False
 
 
 @cache
@@ -47,14 +42,14 @@ def _bar_class() -> Any:
                 self.next_line = monotonic() + _SECONDS_BETWEEN_LINES
                 words = "{desc}: {n} of {total} {unit}s after {elapsed}{postfix}"
                 words += ", about {remaining} to go{postfix}" if self.n else ""
-                _tell(self.format_meter(**self.format_dict | {"bar_format": words, "ncols": None}))
+                log.debug(self.format_meter(**self.format_dict | {"bar_format": words, "ncols": None}))
             return super().display(*arguments, **options)
 
     return Bar
 
 
 def bar(label: str, total: int, unit: str, *, hidden: bool = False) -> Any:
-    """A bar with the time remaining. It appears only for slow work, and redraws rarely into a log."""
+    """Makes a progress bar with the time remaining. It appears only for slow work, and redraws rarely into a log."""
     # smoothing=0 estimates from the mean rate: batched replies arrive in bursts.
     interval = 0.5 if sys.stderr.isatty() else _SECONDS_BETWEEN_LINES
     return _bar_class()(

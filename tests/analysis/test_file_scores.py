@@ -1,10 +1,11 @@
 import json
 
 import pytest
+from messages import warns
 from scripted import demo_reference, write_dataset
 
 import tls_assets
-from tls_assets.errors import InputError, TlsWarning
+from tls_assets.errors import InputError
 
 
 def write(path, timeline):
@@ -33,7 +34,7 @@ def test_folders_of_plain_files_are_paired_by_name(tmp_path):
         write(tmp_path / "references" / f"{name}.json", timeline)
     for name, timeline in {"a": short, "run_1": short, "run_2": short}.items():
         write(tmp_path / "ours" / f"{name}.json", timeline)
-    with pytest.warns(TlsWarning, match="left unscored: left"):
+    with warns("left unscored: left"):
         tasks = tls_assets.score(tmp_path / "ours", tmp_path / "references")["tasks"]
     recalls = [(task["topic"], task["date_f1"]["recall"]) for task in tasks]
     assert recalls == [("a", 0.5), ("a", 1), ("run_1", 1), ("run_2", 0.5)]

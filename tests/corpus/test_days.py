@@ -5,12 +5,12 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 from ferry import FILLER, PAGE, read
+from messages import warns
 
 from tls_assets import InputError, read_timeline
 from tls_assets.corpus.days import far_off
-from tls_assets.errors import TlsWarning
 
-pytestmark = pytest.mark.filterwarnings("error::tls_assets.errors.TlsWarning")
+pytestmark = pytest.mark.usefixtures("no_stray_warnings")
 
 
 def days(*written, notes=None, **reading):
@@ -67,14 +67,14 @@ def test_two_digit_years_are_not_in_the_future():
 
 
 def test_two_digit_years_come_first_where_the_other_order_would_scatter_the_dates():
-    with pytest.warns(TlsWarning, match="21-05-03 was read with the year first"):
+    with warns("21-05-03 was read with the year first"):
         assert days("21-05-03 06:00", "21-05-14", "21-06-22") == ["2021-05-03", "2021-05-14", "2021-06-22"]
     assert days("21-05-03", "21-05-14", day_first=True) == ["2003-05-21", "2014-05-21"]
     assert days("28-12-20", "03-01-21", "14-01-21") == ["2020-12-28", "2021-01-03", "2021-01-14"]
 
 
 def test_dots_alone_are_taken_for_day_first_with_a_warning():
-    with pytest.warns(TlsWarning, match=r"03\.05\.2021 was read with the day first"):
+    with warns(r"03\.05\.2021 was read with the day first"):
         assert days("03.05.2021") == ["2021-05-03"]
     assert days("03.05.2021", "14.05.2021")[0] == "2021-05-03"
     assert days("03.05.2021", day_first=False) == ["2021-03-05"]
@@ -99,5 +99,5 @@ def test_days_far_from_the_rest(offsets, far):
 
 def test_a_timeline_takes_serial_dates_and_warns_of_a_mistyped_year(tmp_path):
     (path := tmp_path / "a.csv").write_text("date,text\n44319,It sinks.\n0221-05-14,It is raised.\n")
-    with pytest.warns(TlsWarning, match="check .*0221-05-14"):
+    with warns("check .*0221-05-14"):
         assert list(read_timeline(path)) == [date(221, 5, 14), date(2021, 5, 3)]

@@ -2,7 +2,6 @@
 
 import io
 import random
-import warnings
 import zipfile
 from collections import Counter
 from datetime import date
@@ -11,12 +10,12 @@ import openpyxl
 import pytest
 from damage import damaged
 from ferry import EXPORTS, FACTIVA, FILLER, NEWS_API, PAGE, RIGHT, as_docx, each, read
+from messages import logged_warnings, warns
 
 from tls_assets import InputError
 from tls_assets.corpus import limits
-from tls_assets.errors import TlsWarning
 
-pytestmark = pytest.mark.filterwarnings("error::tls_assets.errors.TlsWarning")
+pytestmark = pytest.mark.usefixtures("no_stray_warnings")
 
 
 def saved(folder, name, content):
@@ -145,7 +144,7 @@ def test_placeholders_cuts_and_bare_headlines_are_counted():
 
 def test_a_text_under_an_unknown_name_is_found_by_its_sentences(tmp_path):
     rows = each('{day},{title},The ferry and its crew were...,All rights are reserved by the Post.,"{lead} {rest}"\n')
-    with pytest.warns(TlsWarning, match="took the text from 'Inhalt'"):
+    with warns("took the text from 'Inhalt'"):
         assert read(saved(tmp_path, "a.csv", "date,title,text,rights,Inhalt\n" + rows)) == RIGHT
 
 
@@ -165,7 +164,7 @@ def test_xml_that_is_no_feed_is_skipped_in_a_folder_and_refused_alone(tmp_path):
 def test_an_encoding_is_named_or_else_warned_of(tmp_path):
     path = saved(tmp_path, "a.csv", "date,text\n2021-05-03,Паром сел на мель.".encode("cp1251"))
     assert read(path, encoding="windows-1251")[0][2] == "Паром сел на мель."
-    with pytest.warns(TlsWarning, match="not UTF-8, so read as windows-1252.*--encoding"):
+    with warns("not UTF-8, so read as windows-1252.*--encoding"):
         read(path)
     with pytest.raises(InputError, match=r"a\.csv, line 2: not utf-8 text"):
         read(path, encoding="utf-8")
@@ -175,7 +174,7 @@ def test_an_encoding_is_named_or_else_warned_of(tmp_path):
 
 def test_a_stray_byte_leaves_the_rest_of_a_file_alone(tmp_path):
     path = saved(tmp_path, "a.csv", "date,text\n2021-05-03,Zoë – “Łucja” paid ".encode() + b"\xa35.")
-    with pytest.warns(TlsWarning, match="not UTF-8"):
+    with warns("not UTF-8"):
         assert read(path)[0][2] == "Zoë – “Łucja” paid £5."
 
 
@@ -238,7 +237,7 @@ def test_a_damaged_export_is_read_or_refused_by_name(tmp_path, fuzz_rounds, name
         data = damaged(content, chance)
         path = saved(tmp_path, name, zipped(parts | {"word/document.xml": data}) if parts else data)
         try:
-            with warnings.catch_warnings(action="ignore"):
+            with logged_warnings():
                 assert all(isinstance(day, date) for day, _, _ in read(path))
         except InputError as error:
             assert name in str(error), data

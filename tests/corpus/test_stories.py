@@ -6,12 +6,12 @@ from datetime import date
 
 import pytest
 from ferry import RIGHT
+from messages import warns
 
 import tls_assets
-from tls_assets.corpus.articles.columns import Reading
-from tls_assets.corpus.articles.records import read_articles
-from tls_assets.corpus.articles.story import story
-from tls_assets.errors import TlsWarning
+from tls_assets.corpus.readers.columns import Reading
+from tls_assets.corpus.readers.records import read_articles
+from tls_assets.corpus.readers.story import story
 
 FERRY = [{"date": str(day), "title": title, "text": text} for day, title, text in RIGHT]
 STORMS = [
@@ -92,7 +92,7 @@ def test_a_query_given_as_a_keyword_is_pointed_out(tls, tmp_path):
     ],
 )
 def test_a_query_that_may_be_a_slip_is_warned_of(query, said):
-    with pytest.warns(TlsWarning, match=said):
+    with warns(said):
         selected(records(STORMS), query=query)
 
 
@@ -131,7 +131,7 @@ def test_headlines_alone_make_a_timeline(method):
     ],
 )
 def test_what_looks_wrong_is_warned_of(more, said):
-    with pytest.warns(TlsWarning, match=said):
+    with warns(said):
         selected([*FERRY, *records(more)])
 
 

@@ -2,9 +2,9 @@ import random
 from datetime import date
 
 import pytest
+from messages import warns
 
 from tls_assets import InputError, read_timeline
-from tls_assets.errors import TlsWarning
 
 RULE = "-" * 32
 EXPECTED = {date(2020, 3, 1): ["Café opens.", "It rains, hard."], date(2020, 3, 25): ["It ends."]}
@@ -58,7 +58,7 @@ def test_bad_files_name_the_place(tmp_path, name, text, message):
 
 def test_a_repeated_date_is_counted(tmp_path):
     (tmp_path / "a.txt").write_text(f"2020-03-01\nfirst\n{RULE}\n2020-03-01\nsecond\n{RULE}\n")
-    with pytest.warns(TlsWarning, match="1 repeated dates"):
+    with warns("1 repeated dates"):
         assert read_timeline(tmp_path / "a.txt") == {date(2020, 3, 1): ["second"]}
 
 

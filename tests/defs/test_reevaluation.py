@@ -25,7 +25,7 @@ def tonight(instance):
 def test_the_sensor_asks_for_each_affected_experiment_once(tls, server, tmp_path):
     tls.add(write_dataset(tmp_path / "d"))
     prompt = tmp_path / "prompt.txt"
-    prompt.write_text(Abstract.slot.default.read_text())
+    prompt.write_text(Abstract.prompt_file.read_text())
     experiment = (light_experiment(server, tmp_path / "e.toml"), f"prompts.milestones={prompt}", "generator.retries=0")
     with open_instance(Workspace()) as instance:
         for name, (source, *settings) in {"e": experiment, "plain": ("clust",)}.items():

@@ -23,7 +23,7 @@ from tls_assets.warehouse.workspace import Workspace
 pytestmark = pytest.mark.ui
 
 PATIENCE = 240
-PROMPT = Abstract.slot.default.read_text()
+PROMPT = Abstract.prompt_file.read_text()
 
 
 def answers(url):

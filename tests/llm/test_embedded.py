@@ -8,8 +8,9 @@ import pytest
 
 from tls_assets.llm import schema
 from tls_assets.llm.identity import Identities
-from tls_assets.llm.model import Question, Usage
+from tls_assets.llm.model import Usage
 from tls_assets.llm.prompt import Prompt
+from tls_assets.llm.question import Question
 from tls_assets.llm.runtime import Runtime
 from tls_assets.llm.settings import ModelSettings
 from tls_assets.llm.types import Request

@@ -3,10 +3,11 @@
 import json
 
 import pytest
+from messages import warns
 from scripted import DEMO, demo_reference
 
 import tls_assets
-from tls_assets.errors import InputError, TlsWarning
+from tls_assets.errors import InputError
 from tls_assets.experiment.loading import specs
 from tls_assets.metrics.judge import JUDGE_PROMPT
 from tls_assets.metrics.matcher.excerpts import excerpts
@@ -55,7 +56,7 @@ def test_a_refitted_head_learns_its_labels_and_says_what_it_has_seen(tls, tmp_pa
     assert (audited.json["recall"], audited.json["trained_on"]) == (1, 72)
     assert "was trained on" in audited.err
     assert audited.json["signature"].startswith(trained["signature"].partition("|")[0])
-    with pytest.warns(TlsWarning, match="trained on the reference entries of 1 of these 1 dates"):
+    with warns("trained on the reference entries of 1 of these 1 dates"):
         timeline = {"2020-01-01": [next(iter(EVENTS))]}
         tls_assets.score(timeline, [timeline], semantic=True, settings={"judge.head": "judge-head.json"})
 

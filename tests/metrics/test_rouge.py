@@ -6,9 +6,9 @@ from datetime import date, datetime, timedelta
 from pathlib import Path
 
 import pytest
+from messages import warns
 
 from tls_assets import InputError, score
-from tls_assets.errors import TlsWarning
 from tls_assets.metrics.rouge import VARIANTS
 from tls_assets.metrics.terms import irregular_forms, stop_words, terms
 from tls_assets.tilse.data import timelines
@@ -100,9 +100,9 @@ def test_a_shift_is_weighted_and_the_window_cuts_off():
 
 def test_degenerate_input():
     reference = {DAY: ["oil spill"]}
-    with pytest.warns(TlsWarning, match="empty"):
+    with warns("empty"):
         assert set(numbers(score({}, [reference]))) == {0}
-    with pytest.warns(TlsWarning, match="no word"):
+    with warns("no word"):
         assert score({DAY: []}, [reference])["date_f1"]["f_score"] == 1
     assert score({datetime(2020, 3, 1, 9): ["oil spill"]}, [reference]) == score(reference, [reference])
     with pytest.raises(InputError, match="list of sentences"):
@@ -113,7 +113,7 @@ def test_degenerate_input():
 
 def test_other_scripts_need_the_unicode_tokenizer():
     text = {DAY: ["地震发生在凌晨", "Нефть разлилась"]}
-    with pytest.warns(TlsWarning, match="not to be English"):
+    with warns("not to be English"):
         assert score(text, [text])["concat"]["rouge_1"]["f_score"] == 0
     seeing = score(text, [text], tokenizer="unicode")
     assert set(numbers(seeing)) == {1}

@@ -2,9 +2,9 @@ from datetime import date, timedelta
 
 import numpy as np
 import pytest
+from messages import warns
 
 from tls_assets.analysis.labels import SHEET
-from tls_assets.errors import TlsWarning
 from tls_assets.metrics import semantic
 from tls_assets.metrics.audit import best_threshold, classification, correlation, kappa, read_pairs
 from tls_assets.metrics.significance import compare, holm
@@ -72,7 +72,7 @@ def test_agreement():
 def test_a_partly_filled_sheet_gives_its_labelled_pairs(tmp_path):
     rows = [";".join(SHEET), "p1;Ana_Ruiz;Resigns.;Ruiz quits.;Yes", "p2;Ana_Ruiz;Resigns.;Ruiz stays.;"]
     (tmp_path / "sheet.csv").write_text("\n".join(rows), encoding="utf-8-sig")
-    with pytest.warns(TlsWarning, match="1 pairs with no label"):
+    with warns("1 pairs with no label"):
         (only,) = read_pairs(tmp_path / "sheet.csv")
     assert (only.texts, only.same) == (("Ana Ruiz", "Resigns.", "Ruiz quits."), True)
 

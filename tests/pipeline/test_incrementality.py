@@ -31,8 +31,8 @@ def tables(tls):
 
 
 def test_each_change_recomputes_only_what_is_below_it(tls, server, experiment, tmp_path):
-    (tmp_path / "shout.txt").write_text(Abstract.slot.default.read_text() + "SHOUT")
-    (tmp_path / "polite.txt").write_text(Abstract.slot.default.read_text() + "Thank you.")
+    (tmp_path / "shout.txt").write_text(Abstract.prompt_file.read_text() + "SHOUT")
+    (tmp_path / "polite.txt").write_text(Abstract.prompt_file.read_text() + "Thank you.")
     (tmp_path / "judge.txt").write_text(JUDGE_PROMPT.default.read_text() + "Be strict.")
     shutil.copytree(
         fetch(DEFAULT_ENCODER, Identities(tmp_path / "m").of_encoder(DEFAULT_ENCODER)), tmp_path / "encoder"

@@ -16,9 +16,9 @@ import polars as pl
 import pytest
 from scripted import demo_articles, demo_reference
 
-from tls_assets.corpus.articles.columns import Reading
-from tls_assets.corpus.articles.records import read_articles
 from tls_assets.corpus.dataset import Topic, timeline_frame
+from tls_assets.corpus.readers.columns import Reading
+from tls_assets.corpus.readers.records import read_articles
 from tls_assets.corpus.tasks import tasks
 from tls_assets.corpus.timeline_files import read_timeline
 from tls_assets.errors import InputError
@@ -134,7 +134,7 @@ class World:
         self.write_experiment(self.folder)
 
     def write_experiment(self, folder):
-        (folder / "prompt.txt").write_text(Abstract.slot.default.read_text() + "SHOUT" * self.shout)
+        (folder / "prompt.txt").write_text(Abstract.prompt_file.read_text() + "SHOUT" * self.shout)
         stages = (
             f'clusters.pool = 3\nmilestones.strategy = "abstract"\nselection = {{strategy = "hybrid", n = {self.n}}}'
         )

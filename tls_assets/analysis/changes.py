@@ -5,7 +5,8 @@ from datetime import date
 from typing import Any
 
 from tls_assets.analysis.chains import Chain, State
-from tls_assets.corpus.text import for_reading, words
+from tls_assets.text.cleaning import for_reading
+from tls_assets.text.keywords import words
 from tls_assets.timeline import BY_A_PERSON
 
 COLUMNS = ("topic", "reference", "change", "date", "text", "earlier_date", "earlier_text", "by_a_person")

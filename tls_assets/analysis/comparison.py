@@ -1,16 +1,18 @@
 """Significance tests between a workspace's experiments."""
 
-import warnings
+import logging
 from collections.abc import Sequence
 from itertools import combinations
 from typing import Any
 
 from tls_assets.analysis.chains import State, state
-from tls_assets.errors import InputError, TlsWarning, closest
+from tls_assets.errors import InputError, closest
 from tls_assets.metrics.averaging import statistics
 from tls_assets.metrics.significance import compare, holm
 from tls_assets.warehouse.catalogue import query
 from tls_assets.warehouse.workspace import Workspace
+
+log = logging.getLogger(__name__)
 
 
 class _Scores:
@@ -59,9 +61,7 @@ def comparisons(
                 significant = adjusted is not None and adjusted < alpha
                 rows.append(row | {"p_holm": adjusted, "significant": significant, "flags": "; ".join(flags) or None})
     if any("signatures differ" in (row["flags"] or "") for row in rows):
-        warnings.warn(
-            "some of these scores have different signatures: they were not measured alike", TlsWarning, stacklevel=2
-        )
+        log.warning("some of these scores have different signatures: they were not measured alike")
     return rows
 
 

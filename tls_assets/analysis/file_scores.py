@@ -1,6 +1,6 @@
 """`score`: anyone's timelines against their references, from memory, files or folders. It needs no workspace."""
 
-import warnings
+import logging
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -8,11 +8,13 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from tls_assets.corpus.timeline_files import read_timelines
-from tls_assets.errors import InputError, TlsWarning
+from tls_assets.errors import InputError
 from tls_assets.metrics import scoring
 from tls_assets.metrics.rouge import f_score
 from tls_assets.metrics.terms import Tokenizer
 from tls_assets.timeline import Timeline
+
+log = logging.getLogger(__name__)
 
 Timelines = scoring.AnyTimeline | str | PathLike[str]
 
@@ -115,7 +117,7 @@ def _tasks_by_name(predictions: Path, references: list[Timelines]) -> list[_Task
         raise InputError(f"{predictions}: holds no timeline file. Name each as its reference is named in {folder}")
     if left := [topic for topic in expected if topic not in predicted]:
         message = f"{predictions}: {len(left)} topics have no prediction, and are left unscored: {', '.join(left)}"
-        warnings.warn(message, TlsWarning, stacklevel=4)
+        log.warning(message)
     return tasks
 
 

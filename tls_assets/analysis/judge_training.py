@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from tls_assets.analysis.standalone_judge import Judging, calls_folder
-from tls_assets.corpus.text import as_prose
 from tls_assets.errors import InputError
 from tls_assets.files import digest, user_cache, write_whole
 from tls_assets.metrics.audit import LabelledPair, auc, audit, best_threshold, classification
 from tls_assets.metrics.matcher.engine import matcher_identity, precision
 from tls_assets.metrics.matcher.head import Head, features_revision
 from tls_assets.progress import bar
+from tls_assets.text.cleaning import as_prose
 from tls_assets.warehouse.catalogue import query
 from tls_assets.warehouse.datasets import Datasets
 from tls_assets.warehouse.workspace import Workspace

@@ -4,11 +4,11 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from tls_assets.corpus.reading import read_text
+from tls_assets.corpus.decoding import read_text
 from tls_assets.corpus.tables import Columns, read_table
-from tls_assets.corpus.text import as_prose
 from tls_assets.errors import InputError
 from tls_assets.metrics.audit import correlation, kappa, parse_label
+from tls_assets.text.cleaning import as_prose
 from tls_assets.warehouse.catalogue import query, records
 from tls_assets.warehouse.ledger import LABELS, Ledger
 from tls_assets.warehouse.workspace import Workspace

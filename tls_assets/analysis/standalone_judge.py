@@ -1,7 +1,7 @@
 """The judge outside any experiment, for `tls score --semantic`, `tls audit-judge` and `tls train-judge`."""
 
+import logging
 import os
-import warnings
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -9,8 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from tls_assets.corpus.text import as_prose
-from tls_assets.errors import InputError, ModelError, TlsWarning
+from tls_assets.errors import InputError, ModelError
 from tls_assets.experiment.loading import specs
 from tls_assets.experiment.overrides import Overrides, as_typed
 from tls_assets.files import user_cache
@@ -21,9 +20,11 @@ from tls_assets.metrics import semantic
 from tls_assets.metrics.audit import NO_TOPIC, LabelledPair, audit
 from tls_assets.metrics.judge import probe, verdicts
 from tls_assets.pipeline.frozen import judge_prompt
-from tls_assets.progress import say
+from tls_assets.text.cleaning import as_prose
 from tls_assets.timeline import Timeline
 from tls_assets.warehouse.workspace import Workspace
+
+log = logging.getLogger(__name__)
 
 
 def calls_folder(workspace: str | os.PathLike[str] | None) -> Path:
@@ -47,7 +48,7 @@ class Judging:
         self._model = self._runtime.model(self.settings, judge, Usage(), "judging")
         self._encode = partial(self._runtime.encode, self.settings.encoder, encoder)
         self.signature = self.settings.signature(judge, encoder, self._prompt)
-        say(f"judge: {judge}")
+        log.info(f"judge: {judge}")
 
     def __enter__(self) -> Self:
         return self
@@ -95,5 +96,5 @@ class Judging:
                 f"the matcher was trained on the reference entries of {seen} of these {len(references)} {unit}, "
                 "so it judges them better than it would another story"
             )
-            warnings.warn(message, TlsWarning, stacklevel=3)
+            log.warning(message)
         return seen

@@ -6,7 +6,6 @@ import io
 import os
 import sys
 import warnings
-from typing import Any
 
 import click
 
@@ -23,7 +22,7 @@ from tls_assets.cli import (
     scoring,
     workspaces,
 )
-from tls_assets.errors import TlsError, TlsWarning
+from tls_assets.errors import TlsError
 from tls_assets.privacy import silence_usage_reports
 
 
@@ -53,12 +52,6 @@ for module in (
             tls.add_command(command)
 
 
-def _show_warning(message: Any, category: type[Warning], *_: Any, **__: Any) -> None:
-    """Ours are for the user. Libraries' are about our code, and nothing that a user can act on."""
-    if issubclass(category, TlsWarning):
-        click.echo(f"Warning: {message}", err=True)
-
-
 def _skip_the_last_sweep() -> None:
     """PyTorch's extensions print pages about leaks if they aren't swept."""
     if "torch" not in sys.modules:
@@ -72,9 +65,8 @@ def main(arguments: list[str] | None = None) -> int:
     atexit.register(_skip_the_last_sweep)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    with warnings.catch_warnings():
-        warnings.showwarning = _show_warning
-        warnings.simplefilter("always", TlsWarning)
+    # Libraries' warnings are about our code, and nothing that a user can act on.
+    with warnings.catch_warnings(action="ignore"):
         try:
             tls.main(arguments, prog_name="tls", standalone_mode=False)
         except click.ClickException as error:

@@ -159,7 +159,7 @@ def _run_and_print(
 
 def _print_timeline(workspace: "Workspace", partition: "Partition", topics: tuple[str, ...]) -> None:
     """Where the run made just one."""
-    from tls_assets.corpus.text import as_prose
+    from tls_assets.text.cleaning import as_prose
     from tls_assets.warehouse.catalogue import query
     from tls_assets.warehouse.datasets import Datasets
 

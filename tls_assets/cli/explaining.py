@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from tls_assets.cli import options
-from tls_assets.corpus.text import for_reading
 from tls_assets.output import json_text, printable, records_text
+from tls_assets.text.cleaning import for_reading
 
 
 @click.command()

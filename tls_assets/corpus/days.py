@@ -1,7 +1,7 @@
 """The day that a user's file gives an article or an entry. Dates inside a text are found by `dates`."""
 
+import logging
 import re
-import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,7 +9,9 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import lru_cache
 from typing import Any
 
-from tls_assets.errors import InputError, TlsWarning
+from tls_assets.errors import InputError
+
+log = logging.getLogger(__name__)
 
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?: ?[T ] ?\d.*)?")
 _YEAR_LAST = re.compile(r"(?<![\d./:-])(\d\d?)([-/. ])(\d\d?)\2(\d{4}|\d\d)(?![\d/:-])")
@@ -61,7 +63,7 @@ class Spelling:
             return spelling
         for match in found[:1]:
             advice = "Pass --day-first or --month-first to settle it"
-            warnings.warn(f"{source}: {match[0]} was read {reading}. {advice}", TlsWarning, stacklevel=2)
+            log.warning(f"{source}: {match[0]} was read {reading}. {advice}")
         return spelling
 
     def moment(self, value: Any, place: str) -> datetime:

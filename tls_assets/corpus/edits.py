@@ -7,10 +7,10 @@ from typing import Any
 
 import polars as pl
 
-from tls_assets.corpus.articles.columns import Reading
-from tls_assets.corpus.articles.formats.spreadsheet import WORKBOOKS, sheet_tables
 from tls_assets.corpus.days import AmbiguousDateError, Spelling
-from tls_assets.corpus.reading import read_bytes, read_text, suffix
+from tls_assets.corpus.decoding import read_bytes, read_text, suffix
+from tls_assets.corpus.readers.columns import Reading
+from tls_assets.corpus.readers.formats.spreadsheet import WORKBOOKS, sheet_tables
 from tls_assets.corpus.tables import Columns, read_table
 from tls_assets.errors import InputError
 from tls_assets.output import from_spreadsheet

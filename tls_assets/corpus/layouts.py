@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tls_assets.corpus import news_tls, t17
 from tls_assets.corpus.dataset import Topic
-from tls_assets.corpus.reading import parse_json, read_text
+from tls_assets.corpus.decoding import parse_json, read_text
 from tls_assets.errors import InputError
 
 

@@ -12,9 +12,9 @@ import polars as pl
 import regex
 
 from tls_assets.corpus import limits
-from tls_assets.corpus.languages import stems
-from tls_assets.corpus.text import UNSPACED, whole_words
 from tls_assets.errors import InputError
+from tls_assets.text.keywords import UNSPACED, whole_words
+from tls_assets.text.languages import stems
 
 _TOKEN = regex.compile(r'"[^"]*"?|[(),]|\|+|(?<![^\s(])[-+](?=[\w"(])|[^\s()",|]+')
 _TYPOGRAPHY = str.maketrans("“”„«»（），", '"""""(),')

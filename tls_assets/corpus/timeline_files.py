@@ -1,8 +1,8 @@
 """Timeline files: tilse text, `timelines.jsonl`, news-tls result files and CSV."""
 
 import json
+import logging
 import re
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from datetime import date
@@ -11,10 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from tls_assets.corpus.days import DATE_SPELLING, Spelling, far_off
-from tls_assets.corpus.reading import parse_json, read_text, suffix
+from tls_assets.corpus.decoding import parse_json, read_text, suffix
 from tls_assets.corpus.tables import Columns, read_table
-from tls_assets.errors import InputError, TlsWarning
+from tls_assets.errors import InputError
 from tls_assets.timeline import Timeline
+
+log = logging.getLogger(__name__)
 
 _RULE = re.compile(r"-{3,}")
 _DATE_LINE = re.compile(rf"\[?({DATE_SPELLING}|\d{{4}}[-/.]\d\d?(?:[T ][\d:.+Z-]+)?)\]?:?", re.I)
@@ -51,10 +53,10 @@ def read_timelines(path: Path, notes: Counter[str] | None = None, encoding: str 
     for timeline in timelines:
         if far := far_off(list(timeline)):
             listed = ", ".join(map(str, far[:5]))
-            warnings.warn(f"{path}: check {listed}, far from the other dates", TlsWarning, stacklevel=3)
+            log.warning(f"{path}: check {listed}, far from the other dates")
     if notes is None:
         for note, count in counted.items():
-            warnings.warn(f"{path}: {count} {note}", TlsWarning, stacklevel=3)
+            log.warning(f"{path}: {count} {note}")
     return timelines
 
 

@@ -1,5 +1,6 @@
 """One asset for each relation. A partition is an experiment on a dataset, and a step maps over its topics."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -17,8 +18,9 @@ from tls_assets.pipeline.checks import CHECKS
 from tls_assets.pipeline.edges import upstream
 from tls_assets.pipeline.run import Run
 from tls_assets.pipeline.step_figures import summary_line
-from tls_assets.progress import say
 from tls_assets.warehouse.relations import RELATIONS, Relation
+
+log = logging.getLogger(__name__)
 
 _Result = dg.MaterializeResult | dg.AssetCheckResult
 
@@ -58,7 +60,7 @@ def _probed(run: Run) -> Iterator[dg.AssetCheckResult]:
         raise
     lenient = bool(found) and found["different_approved"] == found["pairs_of_each_kind"]
     if lenient:
-        say("Warning: the judge said Yes to every probe pair, unrelated ones included. Try `tls audit-judge`.")
+        log.warning("the judge said Yes to every probe pair, unrelated ones included. Try `tls audit-judge`.")
     yield dg.AssetCheckResult(
         check_name="judge_probe", passed=not lenient, severity=dg.AssetCheckSeverity.WARN, metadata=found
     )
@@ -69,12 +71,12 @@ def _computed(context: dg.AssetExecutionContext, run: Run, name: str) -> Iterato
         yield from _probed(run)
     step = run.step(name)
     if step.records:
-        say(summary_line(run, name, step))
+        log.info(summary_line(run, name, step))
     yield dg.MaterializeResult(data_version=data_version(step), metadata=of_step(context, run, name, step))
     for check in (check for check in CHECKS if name in check.assets):
         problem, figures = check.run(run, step)
         if problem:
-            say(f"Warning: {name}: {problem}")
+            log.warning(f"{name}: {problem}")
         yield dg.AssetCheckResult(
             check_name=check.name,
             passed=not problem,

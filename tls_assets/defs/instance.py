@@ -1,5 +1,6 @@
 """A workspace's Dagster instance, and how its runs are tied to the definitions that `tls ui` serves."""
 
+import logging
 import os
 import re
 import sqlite3
@@ -14,8 +15,9 @@ from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobO
 from tls_assets.defs import partitions
 from tls_assets.files import digest, shipped, user_cache, write_whole
 from tls_assets.pipeline.registry import Registry
-from tls_assets.progress import say
 from tls_assets.warehouse.workspace import Workspace
+
+log = logging.getLogger(__name__)
 
 MODULE = "tls_assets.defs.definitions"
 _REPOSITORY = RemoteRepositoryOrigin(RegisteredCodeLocationOrigin(MODULE), "__repository__")
@@ -49,7 +51,7 @@ def open_instance(workspace: Workspace) -> dg.DagsterInstance:
         _write_settings(home / "dagster.yaml")
         lost = [path.resolve() for name in _DATABASES if (path := home / name).exists() and _is_damaged(path)]
         for path in lost:
-            say(f"{path} is damaged. It was set aside: the UI loses its history of runs, and no result is lost.")
+            log.info(f"{path} is damaged. It was set aside: the UI loses its history of runs, and no result is lost.")
             for each in path.parent.glob(f"{path.name}-*"):
                 each.unlink()
             path.replace(path.with_suffix(".damaged"))

@@ -1,5 +1,6 @@
 """Starts runs of `timeline`: in this process, or through the daemon's queue. The UI shows both alike."""
 
+import logging
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -13,8 +14,9 @@ from tls_assets.defs.partitions import PARTITION_TAG, register
 from tls_assets.defs.resources import Pipeline
 from tls_assets.output import printable
 from tls_assets.pipeline.registry import Partition
-from tls_assets.progress import say
 from tls_assets.warehouse.workspace import Workspace
+
+log = logging.getLogger(__name__)
 
 
 def _job() -> dg.JobDefinition:
@@ -63,7 +65,7 @@ def launch_all(
     reports = []
     with open_instance(workspace) as instance:
         for partition in partitions:
-            say(printable(partition.key))
+            log.info(printable(partition.key))
             report = launch(workspace, instance, partition, topics, dask=dask or "", retry_fallbacks=retry_fallbacks)
             reports.append({"experiment": partition.spec.name} | report)
     return reports

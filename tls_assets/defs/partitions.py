@@ -63,7 +63,7 @@ def _presets_without_model() -> dict[str, bool]:
     found = {}
     for name in presets():
         strategies = Spec(name, name).load().strategies().values()
-        if not any(strategy.slot or strategy.encoder() for strategy in strategies):
+        if not any(strategy.prompt_file or strategy.encoder() for strategy in strategies):
             found[name] = any("reference" in strategy.reads() for strategy in strategies)
     return found
 

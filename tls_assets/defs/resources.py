@@ -1,5 +1,6 @@
 """The resource that gives every step of a Dagster run the same frozen experiment."""
 
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +17,6 @@ from tls_assets.errors import TlsError
 from tls_assets.pipeline.registry import Registry
 from tls_assets.pipeline.run import Run
 from tls_assets.pipeline.watching import inputs
-from tls_assets.progress import listening
 from tls_assets.warehouse.workspace import Workspace
 
 INPUTS_TAG = "tls/inputs"
@@ -27,16 +27,20 @@ INPUTS_TAG = "tls/inputs"
 def logged(context: dg.AssetExecutionContext | dg.OpExecutionContext) -> Iterator[None]:
     """What the terminal is told goes into the run's log too."""
 
-    def log(message: str) -> None:
-        (context.log.warning if message.startswith("Warning") else context.log.info)(message)
+    class ToRunLog(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            context.log.log(max(record.levelno, logging.INFO), record.getMessage())
 
-    with listening(log), interruption_cancels(context.instance, context.run.run_id):
-        try:
+    logging.getLogger("tls_assets").addHandler(handler := ToRunLog())
+    try:
+        with interruption_cancels(context.instance, context.run.run_id):
             yield
-        except TlsError as error:
-            # Dagster's own event buries the cause in a traceback.
-            context.log.error(str(error))
-            raise
+    except TlsError as error:
+        # Dagster's own event buries the cause in a traceback.
+        context.log.error(str(error))
+        raise
+    finally:
+        logging.getLogger("tls_assets").removeHandler(handler)
 
 
 class Pipeline(dg.ConfigurableResource):

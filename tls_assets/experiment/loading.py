@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from tls_assets.corpus.reading import read_text
+from tls_assets.corpus.decoding import read_text
 from tls_assets.errors import InputError, closest
 from tls_assets.experiment.overrides import flatten, parse_overrides, spelled, with_absolute_paths
 from tls_assets.experiment.sections import SECTIONS, SettingError, setting_error, strategy_of
@@ -48,7 +48,7 @@ class Spec:
         except SettingError as error:
             typed = error.key in self.overrides and error.key not in swept
             raise InputError(f"{'--set' if typed else self.source}: {error}") from None
-        asks = any(strategy.slot or strategy.prompt_file for strategy in experiment.strategies().values())
+        asks = any(strategy.prompt_file for strategy in experiment.strategies().values())
         implied: dict[str, Any] = {}
         if "judge.enabled" not in settings and (asks or settings.get("judge.kind") or settings.get("judge.head")):
             implied["enabled"] = True

@@ -1,6 +1,7 @@
 """The files that `tls init` hands out for editing."""
 
 from tls_assets.experiment.loading import PRESETS, Spec
+from tls_assets.experiment.sections import SECTIONS
 from tls_assets.metrics.judge import JUDGE_PROMPT
 
 
@@ -8,10 +9,11 @@ def editable_files() -> dict[str, str]:
     """By relative path: each preset that has prompts, pointing at its copies of them."""
     files: dict[str, str] = {}
     for preset in ("fs-llm-tls", "llm-tls", "cascade"):
-        strategies = Spec(preset, preset).load().strategies().values()
-        slots = [*(strategy.slot for strategy in strategies if strategy.slot), JUDGE_PROMPT]
-        files |= {f"prompts/{slot.default.name}": slot.default.read_text(encoding="utf-8") for slot in slots}
-        paths = "".join(f'{slot.name} = "../prompts/{slot.default.name}"\n' for slot in slots)
+        strategies = Spec(preset, preset).load().strategies()
+        prompts = {SECTIONS[asset]: each.prompt_file for asset, each in strategies.items() if each.prompt_file}
+        prompts["judge"] = JUDGE_PROMPT.default
+        files |= {f"prompts/{path.name}": path.read_text(encoding="utf-8") for path in prompts.values()}
+        paths = "".join(f'{section} = "../prompts/{path.name}"\n' for section, path in prompts.items())
         hint = "# A judge with a prompt is a language model. Remove the line above to use the far faster matcher.\n"
         files[f"experiments/{preset}.toml"] = f"{(PRESETS / f'{preset}.toml').read_text()}\n[prompts]\n{paths}{hint}"
     return files

@@ -1,6 +1,7 @@
 """Every answer, on disk as it arrives. One small file each, so that processes and machines share it without a lock."""
 
 import json
+import logging
 from dataclasses import asdict
 from pathlib import Path
 
@@ -9,7 +10,8 @@ from pydantic import TypeAdapter
 from tls_assets.files import digest, write_json
 from tls_assets.llm.claims import Claims
 from tls_assets.llm.types import Identity, Reply, Request
-from tls_assets.progress import say
+
+log = logging.getLogger(__name__)
 
 _REPLY = TypeAdapter(Reply)
 
@@ -32,7 +34,7 @@ class CallCache:
         except FileNotFoundError:
             return None
         except (ValueError, KeyError, TypeError):
-            say(f"{self.path(key)} is damaged. The model will be asked again.")
+            log.info(f"{self.path(key)} is damaged. The model will be asked again.")
             self.path(key).unlink(missing_ok=True)
             return None
 

@@ -1,6 +1,7 @@
 """Finds out what a model is, from the hub, its folder or its server."""
 
 import hashlib
+import logging
 import shutil
 from dataclasses import asdict
 from importlib.util import find_spec
@@ -10,11 +11,12 @@ from typing import TypeVar
 from pydantic import TypeAdapter
 
 from tls_assets.errors import InputError, ModelError
+from tls_assets.extras import require
 from tls_assets.files import digest, fingerprint, write_json
-from tls_assets.light import require
 from tls_assets.llm.settings import ModelSettings
 from tls_assets.llm.types import Identity
-from tls_assets.progress import say
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -70,7 +72,7 @@ class Identities:
                 identity = Identity(settings.model, commit, engine, precision, settings.context)
             else:
                 raise
-            say(f"{error}. Going on with the revision last seen: {identity}")
+            log.info(f"{error}. Going on with the revision last seen: {identity}")
         self._known[path] = identity
         return identity
 
@@ -117,7 +119,7 @@ def _remembered(path: Path, kind: type[T]) -> T | None:
     except FileNotFoundError:
         return None
     except ValueError:
-        say(f"{path} is damaged. Its model will be looked up again.")
+        log.info(f"{path} is damaged. Its model will be looked up again.")
         path.unlink(missing_ok=True)
         return None
 

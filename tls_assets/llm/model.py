@@ -1,5 +1,6 @@
 """The one way that stages ask a language model: fitted to its context, cached, checked, retried once and counted."""
 
+import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -13,9 +14,8 @@ from tls_assets.llm.settings import ModelSettings
 from tls_assets.llm.speed import Meter
 from tls_assets.llm.types import Engine, Identity, Reply, Request, estimated_tokens
 from tls_assets.output import printable
-from tls_assets.progress import say
 
-__all__ = ["Model", "Question", "Spending", "Usage"]
+log = logging.getLogger(__name__)
 
 _TEMPLATE_TOKENS = 128
 """What a chat template adds at most, besides a few tokens for each turn."""
@@ -218,6 +218,6 @@ class Model:
         self._usage.causes[cause := printable(question.cause(last))] += 1
         self._usage.calls[-1]["fallback"] = cause
         if counts["fallbacks"] <= _NAMED:
-            say(f"{self._label}: no answer for {printable(question.about or repr(question.subject))}: {cause}")
+            log.info(f"{self._label}: no answer for {printable(question.about or repr(question.subject))}: {cause}")
         elif counts["fallbacks"] == _NAMED + 1:
-            say(f"{self._label}: there are more, which the relation `fallbacks` lists")
+            log.info(f"{self._label}: there are more, which the relation `fallbacks` lists")

@@ -1,5 +1,6 @@
 """Converts a model to OpenVINO's format, once, into the user's cache."""
 
+import logging
 import shutil
 import subprocess
 import sys
@@ -11,7 +12,8 @@ from tls_assets.errors import ModelError
 from tls_assets.files import user_cache
 from tls_assets.llm.types import Identity
 from tls_assets.llm.weights import fetch, warn_if_short_of_memory, weight_bytes
-from tls_assets.progress import say
+
+log = logging.getLogger(__name__)
 
 # In a process of its own, which gives back the memory that converting takes.
 _EXPORT = (
@@ -34,7 +36,7 @@ def converted(model: str, identity: Identity) -> Path:
 def _export(source: Path, target: Path, identity: Identity) -> None:
     size = weight_bytes(source)
     warn_if_short_of_memory(2 * size, f"converting {identity.model}")
-    say(f"Converting {identity.model} for OpenVINO, once: about {1 + size / 2e9:.0f} min, into {target}")
+    log.info(f"Converting {identity.model} for OpenVINO, once: about {1 + size / 2e9:.0f} min, into {target}")
     partial = target.with_suffix(".partial")
     shutil.rmtree(partial, ignore_errors=True)
     options = ["--task", "text-generation-with-past", "--weight-format", identity.precision]

@@ -1,5 +1,6 @@
 """The engines and encoders of one process, loaded on first use."""
 
+import logging
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,9 @@ from tls_assets.llm.settings import ModelSettings
 from tls_assets.llm.types import Engine, Identity
 from tls_assets.llm.weights import fetch
 from tls_assets.privacy import silence_usage_reports
-from tls_assets.progress import bar, say
+from tls_assets.progress import bar
+
+log = logging.getLogger(__name__)
 
 _ENCODE_AT_ONCE = 512
 # Loading takes seconds and they are small, so encoders outlive a run.
@@ -97,7 +100,7 @@ class Runtime:
         try:
             self._turn.acquire(timeout=0)
         except Timeout:
-            say("Another run is using an embedded model on this machine. Waiting for it to end.")
+            log.info("Another run is using an embedded model on this machine. Waiting for it to end.")
             self._turn.acquire()
 
 

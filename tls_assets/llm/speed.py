@@ -1,6 +1,7 @@
 """How fast a model works: shown while it does, and remembered on this machine for plans."""
 
 import json
+import logging
 import time
 from contextlib import suppress
 from dataclasses import asdict
@@ -10,7 +11,9 @@ from typing import Self
 from tls_assets.files import digest, user_cache, write_json
 from tls_assets.llm.settings import ModelSettings
 from tls_assets.llm.types import Identity, Request, estimated_tokens
-from tls_assets.progress import bar, say
+from tls_assets.progress import bar
+
+log = logging.getLogger(__name__)
 
 _REMEMBERED = 0.7
 """The weight that earlier timings keep at each new one, so that a changed server or machine soon shows."""
@@ -83,7 +86,7 @@ class Meter:
 
     def waiting(self) -> None:
         if not self._waited:
-            say("Another run is asking the same questions. Waiting for its answers.")
+            log.info("Another run is asking the same questions. Waiting for its answers.")
         self._waited, self._since = True, None
         self._show("waiting for another run")
 

@@ -1,10 +1,12 @@
 """A model's files on this machine, downloaded on first use."""
 
+import logging
 from pathlib import Path
 
 from tls_assets.errors import ModelError
 from tls_assets.llm.types import Identity
-from tls_assets.progress import say
+
+log = logging.getLogger(__name__)
 
 _WANTED = ["*.json", "*.safetensors", "*.txt", "*.jinja", "*.model"]
 _UNWANTED = ["onnx/*", "openvino/*", "original/*", "consolidated*"]
@@ -26,7 +28,7 @@ def fetch(model: str, identity: Identity) -> Path:
                 file.file_size for file in snapshot_download(model, dry_run=True, **wanted) if file.will_download
             )
         if size:
-            say(f"Downloading {model} from Hugging Face, once: {size / 1e9:.2f} GB")
+            log.info(f"Downloading {model} from Hugging Face, once: {size / 1e9:.2f} GB")
         folder = Path(snapshot_download(model, **wanted))
     except Exception as error:  # The hub's client raises the errors of whichever HTTP library it is built on.
         raise ModelError(f"{model} could not be downloaded: {error}") from None
@@ -48,7 +50,7 @@ def warn_if_short_of_memory(needed: float, what: str) -> None:
 
     free = psutil.virtual_memory().available
     if needed > free:
-        say(
+        log.info(
             f"Warning: {what} needs about {needed / 1e9:.0f} GB of memory and {free / 1e9:.0f} GB is free. "
             "The extra [openvino], a smaller model or a server needs less."
         )

@@ -15,8 +15,9 @@ from typing import Any, ClassVar
 import numpy as np
 import polars as pl
 
-from tls_assets.llm.model import Model, Question
-from tls_assets.llm.prompt import Prompt, PromptSlot
+from tls_assets.llm.model import Model
+from tls_assets.llm.prompt import Prompt
+from tls_assets.llm.question import Question
 from tls_assets.llm.settings import Settings
 from tls_assets.methods.common.linear import fit_linear, linear_scores
 
@@ -100,9 +101,11 @@ class Strategy(Settings):
     needs: ClassVar[Set[str]] = frozenset()
     """All that it may read: assets by name, and any of topic, keywords, window, l, k, reference and scored."""
     prompt_file: ClassVar[Path | None] = None
-    """The short way to a `slot`: the prompt may use the placeholders that this file does."""
-    slot: ClassVar[PromptSlot | None] = None
-    """A strategy with a prompt is also given the model."""
+    """Its default prompt. A strategy with a prompt is also given the model."""
+    required_placeholders: ClassVar[Set[str]] = frozenset()
+    """The placeholders that any other prompt in its place must have."""
+    optional_placeholders: ClassVar[Set[str]] = frozenset()
+    """The placeholders that it fills besides those of `prompt_file`."""
     follows: ClassVar[Mapping[str, tuple[str, ...]]] = {}
     """The strategies that it can work after, by section, where not all will do."""
 
@@ -110,8 +113,9 @@ class Strategy(Settings):
         """What it reads under these settings, which may be less than `needs`."""
         return frozenset(self.needs)
 
-    def prompt_slot(self) -> PromptSlot | None:
-        return self.slot
+    def asks_model(self) -> bool:
+        """Says whether it asks the language model under these settings."""
+        return self.prompt_file is not None
 
     def encoder(self) -> str | None:
         return None

@@ -1,5 +1,6 @@
 """How well a score tells same from different events, against labels."""
 
+import logging
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,10 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from tls_assets.corpus.reading import json_lines, read_text
+from tls_assets.corpus.decoding import json_lines, read_text
 from tls_assets.corpus.tables import Columns, read_table
-from tls_assets.errors import InputError, TlsWarning, closest
+from tls_assets.errors import InputError, closest
 from tls_assets.metrics.rouge import prf
+
+log = logging.getLogger(__name__)
 
 NO_TOPIC = "news"
 
@@ -65,7 +68,7 @@ def read_pairs(path: Path) -> list[LabelledPair]:
     if not pairs:
         raise InputError(f"{path}: holds no labelled pair")
     if blank:
-        warnings.warn(f"{path}: {blank} pairs with no label skipped", TlsWarning, stacklevel=2)
+        log.warning(f"{path}: {blank} pairs with no label skipped")
     return pairs
 
 

@@ -6,16 +6,17 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
-from tls_assets.corpus.text import as_prose
 from tls_assets.errors import InputError, TlsError
 from tls_assets.files import digest
 from tls_assets.llm.identity import Identities
-from tls_assets.llm.model import Model, Question
+from tls_assets.llm.model import Model
 from tls_assets.llm.prompt import Prompt, PromptSlot
+from tls_assets.llm.question import Question
 from tls_assets.llm.settings import DEFAULT_ENCODER, DEFAULT_MODEL, ModelSettings
 from tls_assets.llm.types import Engine, Identity
 from tls_assets.metrics.matcher.engine import MatcherEngine, matcher_identity
 from tls_assets.metrics.matcher.head import SHIPPED_HEAD, Head
+from tls_assets.text.cleaning import as_prose
 
 JUDGE_PROMPT = PromptSlot("judge", Path(__file__).with_name("judge.txt"), {"reference", "prediction"}, {"topic"})
 

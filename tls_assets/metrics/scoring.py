@@ -1,14 +1,16 @@
 """Checks the timelines of one task, then returns their timeline ROUGE with its signature."""
 
-import warnings
+import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tls_assets.corpus.days import parse_day
-from tls_assets.errors import InputError, TlsWarning
+from tls_assets.errors import InputError
 from tls_assets.metrics import rouge
 from tls_assets.metrics.terms import Tokenizer, terms, unseen_share
 from tls_assets.timeline import Timeline
+
+log = logging.getLogger(__name__)
 
 AnyTimeline = Mapping[Any, Sequence[str]]
 
@@ -37,7 +39,7 @@ def score(
     named = {"the prediction": predicted} | {f"reference {n}": timeline for n, timeline in enumerate(expected, 1)}
     for name, timeline in named.items():
         if caveat := _caveat(timeline, tokenizer):
-            warnings.warn(f"{name} {caveat}", TlsWarning, stacklevel=2)
+            log.warning(f"{name} {caveat}")
     return rouge.timeline_rouge(predicted, expected, tokenizer) | {
         "signature": rouge.signature(len(expected), tokenizer)
     }

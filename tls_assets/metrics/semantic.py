@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tls_assets.corpus.text import as_prose
 from tls_assets.metrics.rouge import f_score
+from tls_assets.text.cleaning import as_prose
 from tls_assets.timeline import Timeline
 
 Milestone = tuple[date, str]

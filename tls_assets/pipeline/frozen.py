@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from tls_assets.corpus.reading import read_text
+from tls_assets.corpus.decoding import read_text
 from tls_assets.errors import InputError
 from tls_assets.experiment.plugins import Plugin, plugin_of
 from tls_assets.experiment.sections import SECTIONS
@@ -139,16 +139,17 @@ def judge_prompt(experiment: Experiment) -> Prompt:
 
 
 def _slot(strategy: Strategy, section: str) -> PromptSlot | None:
-    if strategy.prompt_file:
-        return PromptSlot(section, strategy.prompt_file, set(), placeholders(read_text(strategy.prompt_file)))
-    return strategy.prompt_slot()
+    if not (strategy.prompt_file and strategy.asks_model()):
+        return None
+    optional = {*strategy.optional_placeholders, *placeholders(read_text(strategy.prompt_file))}
+    return PromptSlot(section, strategy.prompt_file, set(strategy.required_placeholders), optional)
 
 
 def _outside_files(experiment: Experiment) -> dict[str, str]:
     paths: list[Path | None] = [*experiment.prompts.model_dump().values(), experiment.judge.head]
     for strategy in experiment.strategies().values():
-        paths += [strategy.prompt_file, strategy.path if isinstance(strategy, Files) else None]
-        paths += plugin.files if (plugin := plugin_of(strategy)) else ()
+        paths += [strategy.path if isinstance(strategy, Files) else None]
+        paths += (*plugin.files, strategy.prompt_file) if (plugin := plugin_of(strategy)) else ()
     return {str(path): content_hash(path) for path in paths if path and path.exists()}
 
 

@@ -1,15 +1,17 @@
 """The experiments that a workspace has been asked to run, so that the UI and the sensor can load them again."""
 
 import json
+import logging
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 
 from tls_assets.errors import InputError, closest
 from tls_assets.experiment.loading import Spec, spec_named, specs
 from tls_assets.files import digest
-from tls_assets.progress import say
 from tls_assets.warehouse.datasets import Datasets
 from tls_assets.warehouse.workspace import Workspace
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class Registry:
                 stored = json.loads(path.read_bytes())
                 partitions.append(Partition(Spec(**stored["recipe"]), stored["dataset"], stored["topics"]))
             except (ValueError, TypeError, KeyError):
-                say(f"{path} is damaged. Run its experiment again.")
+                log.info(f"{path} is damaged. Run its experiment again.")
         return {partition.key: partition for partition in sorted(partitions, key=lambda partition: partition.key)}
 
     def add(self, partition: Partition) -> None:

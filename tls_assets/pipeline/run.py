@@ -1,5 +1,6 @@
 """One run of an experiment on a dataset, taken an asset at a time."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -21,13 +22,15 @@ from tls_assets.pipeline.graph import Graph, Node
 from tls_assets.pipeline.planner import Planner, duration
 from tls_assets.pipeline.registry import Partition, check_topics
 from tls_assets.pipeline.steady import held_timelines
-from tls_assets.progress import bar, say
+from tls_assets.progress import bar
 from tls_assets.warehouse.catalogue import connect
 from tls_assets.warehouse.datasets import Datasets
 from tls_assets.warehouse.ledger import Bindings
 from tls_assets.warehouse.relations import RELATIONS
 from tls_assets.warehouse.results import Record, Results
 from tls_assets.warehouse.workspace import Workspace
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -60,14 +63,14 @@ class Run:
         try:
             self._lock.acquire(timeout=0)
         except Timeout:
-            say(f"Another run of {partition.key} is under way. Waiting for it to end.")
+            log.info(f"Another run of {partition.key} is under way. Waiting for it to end.")
             self._lock.acquire()
         try:
             # Waits out a garbage collection that began before we held our lock.
             workspace.lock("gate").acquire().lock.release()
             self._start(topics, retry_fallbacks)
             if dask and self.frozen.experiment.limits_calls:
-                say("This run stays off Dask, whose workers couldn't keep to one `max_calls`.")
+                log.info("This run stays off Dask, whose workers couldn't keep to one `max_calls`.")
                 dask = None
             self._cluster = Cluster(dask) if dask else None
         except BaseException:
@@ -100,14 +103,16 @@ class Run:
         publish_experiment(workspace, self.partition, self.graph, outside)
         connect(workspace).close()
         for role, model in self.frozen.models().items():
-            say(f"{role}: {model}")
+            log.info(f"{role}: {model}")
         if sources := sorted({each.trained_on for topic in self.topics for each in self.graph.shipped(topic)}):
-            say(f"rankers: the shipped weights, trained on {'; '.join(sources)}")
+            log.info(f"rankers: the shipped weights, trained on {'; '.join(sources)}")
         if any(stage.model for stage in self.frozen.stages.values()):
             planned = Planner(workspace, self.graph, self.partition.spec.name).plan(self.topics).values()
             if calls := sum(each.model_calls for each in planned):
                 how = "roughly" if all(each.timed for each in planned) else "at a guess"
-                say(f"Expect up to {calls} model calls, and {how} {duration(sum(each.seconds for each in planned))}.")
+                log.info(
+                    f"Expect up to {calls} model calls, and {how} {duration(sum(each.seconds for each in planned))}."
+                )
 
     def close(self) -> None:
         self._runtime.close()

@@ -1,5 +1,6 @@
 """One timeline of a user's articles: the graph of a run, on a store in memory, with no workspace and no Dagster."""
 
+import logging
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
@@ -10,14 +11,13 @@ from pathlib import Path
 
 import polars as pl
 
-from tls_assets.corpus.articles.columns import Reading
-from tls_assets.corpus.articles.records import Articles, read_articles
-from tls_assets.corpus.articles.story import story
 from tls_assets.corpus.dataset import Topic, published_within
 from tls_assets.corpus.days import parse_day
 from tls_assets.corpus.edits import read_edits
+from tls_assets.corpus.readers.columns import Reading
+from tls_assets.corpus.readers.records import Articles, read_articles
+from tls_assets.corpus.readers.story import story
 from tls_assets.corpus.tasks import tasks
-from tls_assets.corpus.text import typed_keywords
 from tls_assets.errors import InputError
 from tls_assets.experiment.loading import specs
 from tls_assets.experiment.overrides import Overrides, as_typed
@@ -31,10 +31,12 @@ from tls_assets.pipeline.citations import cited_timeline
 from tls_assets.pipeline.computing import Computer
 from tls_assets.pipeline.frozen import freeze
 from tls_assets.pipeline.graph import Graph
-from tls_assets.progress import say
+from tls_assets.text.keywords import typed_keywords
 from tls_assets.timeline import CitedTimeline
 from tls_assets.warehouse.results import MemoryResults
 from tls_assets.warehouse.topics import StoredTopic
+
+log = logging.getLogger(__name__)
 
 
 def summarize(
@@ -88,7 +90,7 @@ def summarize(
     _describe(topic, experiment)
     timeline = cited_timeline(query or ", ".join(words) or name, _computed(experiment, topic, corrections))
     if len(timeline) < (dates or 1):
-        say(f"The articles give only {len(timeline)} dates.")
+        log.info(f"The articles give only {len(timeline)} dates.")
     return timeline
 
 
@@ -96,11 +98,11 @@ def _describe(topic: Topic, experiment: Experiment) -> None:
     corpus, inside = topic.corpus, published_within(topic.corpus, *experiment.task.visible(has_reference=False))
     topic.notes["articles outside --from and --to left out"] += len(corpus) - len(inside)
     for note, count in (+topic.notes).items():
-        say(printable(f"{count} {note}"))
+        log.info(printable(f"{count} {note}"))
     if inside.is_empty():
         span = f"{corpus['published'][0]} to {corpus['published'][-1]}"
         raise InputError(f"no article lies within --from and --to: they span {span}")
-    say(f"{len(inside)} articles, from {inside['published'][0]} to {inside['published'][-1]}")
+    log.info(f"{len(inside)} articles, from {inside['published'][0]} to {inside['published'][-1]}")
 
 
 def _experiment(method: str, settings: Sequence[str]) -> Experiment:
@@ -119,7 +121,7 @@ def _computed(experiment: Experiment, topic: Topic, edits: pl.DataFrame | None) 
     """Model calls are kept in the user's cache, so that an interrupted run goes on where it stopped."""
     frozen, store = freeze(experiment, Identities(user_cache() / "models")), MemoryResults()
     for role, model in frozen.models().items():
-        say(f"{role}: {model}")
+        log.info(f"{role}: {model}")
     (task,) = tasks(topic, 0)
     stored = StoredTopic(
         topic.name, topic.keywords, len(topic.corpus), store.put("corpus", topic.corpus), {None: task}, {}
@@ -131,5 +133,5 @@ def _computed(experiment: Experiment, topic: Topic, edits: pl.DataFrame | None) 
         computer.ensure(*graph.nodes("timelines", topic.name))
     for record in computer.computed:
         if notes := Usage(Counter(record.counts)).notes():
-            say(f"{record.asset}: {notes}")
+            log.info(f"{record.asset}: {notes}")
     return {"corpus": topic.corpus} | {each.asset: store.read(each.asset, each.content) for each in computer.computed}

@@ -1,10 +1,10 @@
 """Puts the report together: a chapter for each dataset."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tls_assets.errors import InputError
-from tls_assets.progress import say
 from tls_assets.report import leaderboard
 from tls_assets.report.figures import Figure
 from tls_assets.report.scope import Scope
@@ -15,6 +15,8 @@ from tls_assets.report.stories import Story, stories
 from tls_assets.report.tables import Table
 from tls_assets.warehouse.datasets import Datasets
 from tls_assets.warehouse.workspace import Workspace
+
+log = logging.getLogger(__name__)
 
 _IN_FULL = 4
 """Unless experiments are named, only this many of a dataset's have their timelines shown."""
@@ -58,7 +60,7 @@ def chapters(
             )
             known = [name for name in known if {"experiment": name} in ran]
         if experiments := [name for name in known if not named or name in named]:
-            say(f"Reporting on {dataset}.")
+            log.info(f"Reporting on {dataset}.")
             found.append(_chapter(Scope(workspace, dataset, experiments, own_topics), bool(named), f"d{len(found)}"))
     where = f"for {' or '.join(topics)}" if topics else "on any dataset"
     if missing := [name for name in named if not any(name in chapter.scope.labels for chapter in found)]:

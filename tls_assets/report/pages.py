@@ -7,8 +7,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from tls_assets.corpus.text import for_reading
 from tls_assets.output import printable
+from tls_assets.text.cleaning import for_reading
 
 
 def web_address(url: str | None) -> str | None:

@@ -5,6 +5,7 @@ through the views' globs, and the database itself is replaced by rename when its
 """
 
 import glob
+import logging
 import re
 import uuid
 from collections.abc import Callable, Sequence
@@ -18,12 +19,13 @@ from tls_assets.corpus.dataset import CORPUS, TIMELINE
 from tls_assets.corpus.edits import EDITS
 from tls_assets.errors import InputError, TlsError
 from tls_assets.files import digest, shipped, write_whole
-from tls_assets.progress import say
 from tls_assets.warehouse.damage import damaged_files, remind_of_damage
 from tls_assets.warehouse.ledger import BINDINGS, IMPORTS, LABELS
 from tls_assets.warehouse.relations import RELATIONS
 from tls_assets.warehouse.results import parquet_bytes
 from tls_assets.warehouse.workspace import Workspace
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -115,7 +117,7 @@ def connect(workspace: Workspace) -> Any:
 
 
 def _rebuild(workspace: Workspace) -> None:
-    say(f"{workspace.database} is damaged. It holds only views, and is made again.")
+    log.info(f"{workspace.database} is damaged. It holds only views, and is made again.")
     ensure_catalogue(workspace, damaged=True)
 
 

@@ -1,13 +1,15 @@
 """Finds the damaged files that have no spare, and reminds of those that no run has rebuilt yet."""
 
 import json
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 
 from tls_assets.files import digest
-from tls_assets.progress import say
 from tls_assets.warehouse.ledger import read_entry
 from tls_assets.warehouse.workspace import Workspace
+
+log = logging.getLogger(__name__)
 
 _UNTIL = {
     "calls": "The relation `calls` lacks this answer, and the model is asked again if a run needs it",
@@ -50,4 +52,6 @@ def remind_of_damage(workspace: Workspace) -> None:
             aside.unlink(missing_ok=True)
         else:
             advice = _UNTIL.get(name.parts[0], _UNTIL_RUN)
-            say(f"{workspace.root / name} is damaged, and was set aside. {advice}. `tls gc --delete` ends this notice.")
+            log.info(
+                f"{workspace.root / name} is damaged, and was set aside. {advice}. `tls gc --delete` ends this notice."
+            )

@@ -1,6 +1,7 @@
 """Imported datasets. Each remembers its sources, and follows each for as long as it is there."""
 
 import json
+import logging
 from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass, replace
 from itertools import chain
@@ -11,13 +12,14 @@ from tls_assets.corpus.sources import Part
 from tls_assets.errors import InputError, TlsError, closest
 from tls_assets.files import digest
 from tls_assets.output import printable
-from tls_assets.progress import say
 from tls_assets.warehouse.ledger import IMPORTS, Ledger
 from tls_assets.warehouse.parts import Notes, StoredPart, added_up
 from tls_assets.warehouse.premises import Published, dataset_premises
 from tls_assets.warehouse.results import Results
 from tls_assets.warehouse.topics import StoredTopic, topics_of
 from tls_assets.warehouse.workspace import Workspace
+
+log = logging.getLogger(__name__)
 
 Topics = dict[str, StoredTopic]
 
@@ -75,7 +77,7 @@ class Datasets:
                 sources.append(Source.load(json.loads(path.read_bytes())))
             except (ValueError, TypeError, KeyError):
                 self._workspace.set_aside(path)
-                say(f"{path} is damaged. Import its dataset again.")
+                log.info(f"{path} is damaged. Import its dataset again.")
         return {source.name: source for source in sorted(sources, key=lambda source: source.name)}
 
     def choose(self, name: str | None) -> str:
@@ -121,12 +123,12 @@ class Datasets:
         source = self.sources()[self.choose(name)]
         if (topics := self._standing(source)) is not None:
             return topics
-        say(printable(f"Reading {', '.join(source.changed()) or name} again."))
+        log.info(printable(f"Reading {', '.join(source.changed()) or name} again."))
         notes: Notes = defaultdict(Counter)
         with self._workspace.lock("datasets"):
             report = self._commit(_followed(self.sources()[name], self._results, notes), notes)
         for line in report.note_lines():
-            say(line)
+            log.info(line)
         return report.topics
 
     def preview(self, name: str, results: Results | None = None) -> Topics:
@@ -147,7 +149,7 @@ class Datasets:
                 try:
                     premises = dataset_premises(name, self.preview(name))
                 except TlsError as error:
-                    say(printable(f"The scores on {name} are out of date, since it can't be read: {error}"))
+                    log.info(printable(f"The scores on {name} are out of date, since it can't be read: {error}"))
                     premises = []
                 published.publish(premises, state)
 

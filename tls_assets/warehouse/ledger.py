@@ -3,6 +3,7 @@
 Nothing is rewritten in place, so a reader never meets a half-written file, and superseded numbers stay.
 """
 
+import logging
 import uuid
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -12,9 +13,10 @@ from typing import Any
 import polars as pl
 
 from tls_assets.files import digest
-from tls_assets.progress import say
 from tls_assets.warehouse.results import parquet_bytes
 from tls_assets.warehouse.workspace import Workspace
+
+log = logging.getLogger(__name__)
 
 _STAMP = {"entry": pl.String(), "recorded_at": pl.Datetime("us")}
 _TASK = {"dataset": pl.String(), "topic": pl.String(), "reference": pl.Int32()}
@@ -85,7 +87,7 @@ class Ledger:
                 yield rows
             else:
                 self._workspace.set_aside(path)
-                say(f"{path} is damaged. It was set aside, and what is current will be entered again.")
+                log.info(f"{path} is damaged. It was set aside, and what is current will be entered again.")
 
     def entry(self, name: str | None = None) -> list[dict[str, Any]]:
         """The rows of the newest entry, or of the one with this name."""

@@ -4,6 +4,7 @@ Format 2 says what each ledger row rests on, keeps each import's share of a data
 """
 
 import json
+import logging
 from collections import defaultdict
 from dataclasses import asdict, replace
 from datetime import datetime
@@ -16,7 +17,6 @@ from tls_assets.corpus.layouts import read_benchmark
 from tls_assets.corpus.sources import OWN_FILES
 from tls_assets.files import digest, fingerprint
 from tls_assets.llm.fallbacks import fallback_flags
-from tls_assets.progress import say
 from tls_assets.warehouse.damage import damaged_files, stored_files
 from tls_assets.warehouse.datasets import Datasets, Source, entered
 from tls_assets.warehouse.ledger import BINDINGS, IMPORTS, Ledger, read_entry
@@ -27,12 +27,14 @@ from tls_assets.warehouse.results import SPARED, Results, parquet_bytes
 from tls_assets.warehouse.topics import StoredTopic, topics_of
 from tls_assets.warehouse.workspace import Workspace
 
+log = logging.getLogger(__name__)
+
 Row = dict[str, Any]
 
 
 def from_format_1(workspace: Workspace) -> None:
     root = workspace.root
-    say(f"Bringing {root} to format 2. Earlier releases will no longer open it.")
+    log.info(f"Bringing {root} to format 2. Earlier releases will no longer open it.")
     for path in list(damaged_files(workspace)):
         workspace.set_aside(path)
     _bind_premises(workspace)

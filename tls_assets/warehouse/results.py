@@ -5,6 +5,7 @@ The record is written last, so a result exists whole or not at all, and the firs
 
 import io
 import json
+import logging
 import uuid
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -16,9 +17,10 @@ from tls_assets.corpus.dataset import CORPUS
 from tls_assets.errors import TlsError
 from tls_assets.files import digest, write_json, write_whole
 from tls_assets.methods.conforming import conformed
-from tls_assets.progress import say
 from tls_assets.warehouse.relations import RELATIONS
 from tls_assets.warehouse.workspace import Workspace
+
+log = logging.getLogger(__name__)
 
 SPARED = ("corpus", "references", "edits", "held", "metrics")
 """The tables that have a spare: what was imported or held, and scores, since an old one can't be computed again."""
@@ -112,7 +114,7 @@ class Results:
         if path not in self._whole and content not in (self._held or ()):
             if not _holds(path, content) and not (self._workspace.spares.restore(path) and _holds(path, content)):
                 if not quiet:
-                    say(f"{path} is {'damaged' if path.exists() else 'missing'}, and has to be rebuilt.")
+                    log.info(f"{path} is {'damaged' if path.exists() else 'missing'}, and has to be rebuilt.")
                 return False
             self._whole.add(path)
         return True
@@ -125,7 +127,7 @@ class Results:
             return None
         except (ValueError, TypeError):
             if not quiet:
-                say(f"{path} is damaged, and has to be rebuilt.")
+                log.info(f"{path} is damaged, and has to be rebuilt.")
             return None
 
     def find(self, key: str, *, quiet: bool = False) -> Record | None:

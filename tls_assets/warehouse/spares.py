@@ -3,13 +3,15 @@
 A spare starts with the hash of the rest, so it is always clear which of the two is damaged.
 """
 
+import logging
 import os
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tls_assets.files import digest, write_whole
-from tls_assets.progress import say
+
+log = logging.getLogger(__name__)
 
 if TYPE_CHECKING:
     from tls_assets.warehouse.workspace import Workspace
@@ -51,13 +53,13 @@ class Spares:
             if not (sound := _with_hash(stored[_HASH:]) == stored):
                 if found is None:
                     spare.unlink()
-                    say(f"{path} is missing, and its spare is damaged.")
+                    log.info(f"{path} is missing, and its spare is damaged.")
                     return False
                 write_whole(spare, _with_hash(found))
-                say(f"{spare} is damaged. It was copied again.")
+                log.info(f"{spare} is damaged. It was copied again.")
             elif found != stored[_HASH:]:
                 write_whole(path, stored[_HASH:])
-                say(f"{path} is {'missing' if found is None else 'damaged'}. It was restored from its spare.")
+                log.info(f"{path} is {'missing' if found is None else 'damaged'}. It was restored from its spare.")
             self._stamp(path)
         return sound
 

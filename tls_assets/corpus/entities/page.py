@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tls_assets.corpus.days import parse_day
-from tls_assets.corpus.reading import read_text
-from tls_assets.corpus.splitting import split_sentences
+from tls_assets.corpus.decoding import read_text
 from tls_assets.errors import InputError
+from tls_assets.text.sentences import split_sentences
 from tls_assets.timeline import Timeline
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"

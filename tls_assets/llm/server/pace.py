@@ -1,5 +1,6 @@
 """How many requests to keep in flight, when to try again, and when to give up."""
 
+import logging
 import math
 import time
 from collections import deque
@@ -7,7 +8,8 @@ from collections import deque
 from tls_assets.errors import ModelError
 from tls_assets.llm.server.connection import ServerError
 from tls_assets.llm.settings import ModelSettings
-from tls_assets.progress import say
+
+log = logging.getLogger(__name__)
 
 _FIRST_PAUSE = 0.5
 _LONGEST_PAUSE = 30
@@ -62,4 +64,4 @@ class Pace:
         self._paused_until = max(self._paused_until, time.monotonic() + pause)
         if not self._told and (in_flight > 1 or pause >= 2):
             self._told = True
-            say(f"Slowing down, with less `concurrency` and pauses as needed: {error}")
+            log.info(f"Slowing down, with less `concurrency` and pauses as needed: {error}")

@@ -7,8 +7,7 @@ from typing import Literal
 import polars as pl
 from pydantic import Field
 
-from tls_assets.llm.model import Question
-from tls_assets.llm.prompt import PromptSlot
+from tls_assets.llm.question import Question
 from tls_assets.methods.cascade.short_list import AFTER_SHORT_LIST
 from tls_assets.methods.common.selection import Chosen
 from tls_assets.methods.strategy import Given, Strategy, needs
@@ -27,11 +26,13 @@ class Review(Strategy):
     """Prompt tokens for each of the timeline's l dates."""
 
     needs = needs("milestones topic l")
-    slot = PromptSlot("selection", Path(__file__).with_name("cascade-selection.txt"), {"entry"}, {"topic"})
+    prompt_file = Path(__file__).with_name("cascade-selection.txt")
+    required_placeholders = frozenset({"entry"})
+    optional_placeholders = frozenset({"topic"})
     follows = AFTER_SHORT_LIST
 
-    def prompt_slot(self) -> PromptSlot | None:
-        return self.slot if self.n < 1 else None
+    def asks_model(self) -> bool:
+        return self.n < 1
 
     def expected_calls(self, articles: int, dates: int) -> int:
         return 0 if self.n == 1 else dates * self.token_budget // 80

@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from tls_assets.corpus.text import as_prose
+from tls_assets.text.cleaning import as_prose
 
 _WEEKDAY = r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day"
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?"

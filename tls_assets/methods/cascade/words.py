@@ -7,12 +7,12 @@ from typing import Any, Literal
 import numpy as np
 import polars as pl
 
-from tls_assets.corpus.text import keyword_pattern
 from tls_assets.methods.common.collection import Collection, list_matrix, summing
 from tls_assets.methods.common.pieces import Pieces
 from tls_assets.methods.strategy import Given, Strategy, needs
 from tls_assets.methods.tables import EMBEDDINGS, table
 from tls_assets.metrics.terms import terms
+from tls_assets.text.keywords import keyword_pattern
 
 AFTER_WORDS = {"snippets": ("sentences",), "embeddings": ("words",)}
 CAPITALISED, NUMBER, PAST_FORM = 1, 2, 4

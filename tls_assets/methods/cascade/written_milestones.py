@@ -8,16 +8,15 @@ from typing import Any, Literal
 import polars as pl
 from pydantic import Field
 
-from tls_assets.corpus.splitting import split_sentences
 from tls_assets.llm import schema
-from tls_assets.llm.model import Question
-from tls_assets.llm.prompt import PromptSlot
+from tls_assets.llm.question import Question
 from tls_assets.methods.cascade.grounding import is_grounded
 from tls_assets.methods.cascade.repeats import NEIGHBOURING_DAYS, likeness
 from tls_assets.methods.cascade.trimmed_milestones import Trimmed, extracted
 from tls_assets.methods.cascade.trimming import trimmed
 from tls_assets.methods.common.milestones import milestone
 from tls_assets.methods.strategy import Given, needs
+from tls_assets.text.sentences import split_sentences
 
 Row = dict[str, Any]
 
@@ -86,7 +85,9 @@ class Written(Trimmed):
     """Prompt tokens for each of the timeline's l dates. Days that it doesn't reach keep their extracted sentences."""
 
     needs = needs("snippets clusters topic window l k scored")
-    slot = PromptSlot("milestones", Path(__file__).with_name("cascade-milestones.txt"), {"reports", "task"}, {"topic"})
+    prompt_file = Path(__file__).with_name("cascade-milestones.txt")
+    required_placeholders = frozenset({"reports", "task"})
+    optional_placeholders = frozenset({"topic"})
 
     def expected_calls(self, articles: int, dates: int) -> int:
         return min(2 * dates, dates * self.token_budget // 220)

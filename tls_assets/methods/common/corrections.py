@@ -9,10 +9,11 @@ from typing import Any
 import polars as pl
 
 from tls_assets.corpus.edits import DROP, EDITS, KEEP, THROUGH
-from tls_assets.corpus.text import for_reading, words
 from tls_assets.methods.common.selection import Chosen
 from tls_assets.methods.strategy import Given, needs
 from tls_assets.methods.tables import TIMELINES, table
+from tls_assets.text.cleaning import for_reading
+from tls_assets.text.keywords import words
 from tls_assets.timeline import BY_A_PERSON
 
 VERSION = 1

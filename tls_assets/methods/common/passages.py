@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from tls_assets.corpus.dates import date_mentions
-from tls_assets.corpus.splitting import split_sentences
-from tls_assets.corpus.text import as_prose, has_keyword
 from tls_assets.methods.strategy import Given
 from tls_assets.metrics.terms import terms
+from tls_assets.text.cleaning import as_prose
+from tls_assets.text.dates import date_mentions
+from tls_assets.text.keywords import has_keyword
+from tls_assets.text.sentences import split_sentences
 
 _MOST_DAYS = 12
 _LONGEST_FALLBACK = 500

@@ -6,11 +6,11 @@ from typing import Literal
 
 import polars as pl
 
-from tls_assets.corpus.dates import ANCHOR_HINT, date_mentions
-from tls_assets.corpus.splitting import split_sentences
 from tls_assets.errors import InputError
 from tls_assets.methods.strategy import Given, Strategy, needs
 from tls_assets.methods.tables import SNIPPETS
+from tls_assets.text.dates import ANCHOR_HINT, date_mentions
+from tls_assets.text.sentences import split_sentences
 
 # Scraped pages glue a headline, a byline and the first sentence into one long line with no full stop. A summarizer
 # loves such lines, so they are parted at the seams that show.

@@ -3,8 +3,8 @@
 import html
 import re
 
-from tls_assets.corpus.dates.anchors import DAY, MONTH, TH, WEEKDAY
-from tls_assets.corpus.text import for_reading, untokenised
+from tls_assets.text.cleaning import for_reading, untokenised
+from tls_assets.text.dates.anchors import DAY, MONTH, TH, WEEKDAY
 
 _GARBLED = re.compile("[âÃÂÅÄÐÑ]")
 # A tokeniser has split some garbled characters, and the last byte of a closing quotation mark is often lost.

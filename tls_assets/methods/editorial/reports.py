@@ -8,14 +8,14 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from tls_assets.corpus.dates import date_mentions
-from tls_assets.corpus.dates.anchors import DAY, MONTH, TH, WEEKDAY
 from tls_assets.methods.cascade.trimming import trimmed
 from tls_assets.methods.cascade.words import Evidence
 from tls_assets.methods.common.collection import as_date, as_day
 from tls_assets.methods.editorial.clauses import Clauses
 from tls_assets.methods.editorial.cleaning import cleaned
 from tls_assets.methods.editorial.verbs import DETERMINERS
+from tls_assets.text.dates import date_mentions
+from tls_assets.text.dates.anchors import DAY, MONTH, TH, WEEKDAY
 
 _VAGUE_PAST = re.compile(
     r"\b(?:last (?:week(?:end)?|summer|autumn|fall|winter|spring)|(?:weeks|months|years|days|decades?) (?:ago|earlier)"

@@ -6,15 +6,14 @@ from typing import Any, Literal
 import polars as pl
 from pydantic import Field
 
-from tls_assets.corpus.splitting import split_sentences
-from tls_assets.corpus.text import words
 from tls_assets.llm import schema
-from tls_assets.llm.model import Question
-from tls_assets.llm.prompt import PromptSlot
+from tls_assets.llm.question import Question
 from tls_assets.methods.common.batches import batches
 from tls_assets.methods.common.milestones import milestone, pool
 from tls_assets.methods.strategy import Given, Strategy, needs
 from tls_assets.methods.tables import MILESTONES, table
+from tls_assets.text.keywords import words
+from tls_assets.text.sentences import split_sentences
 
 
 class Abstract(Strategy):
@@ -24,9 +23,9 @@ class Abstract(Strategy):
     pool: int = Field(5, ge=1)
 
     needs = needs("snippets clusters topic l k")
-    slot = PromptSlot(
-        "milestones", Path(__file__).with_name("milestones.txt"), {"snippets"}, {"topic", "date", "length"}
-    )
+    prompt_file = Path(__file__).with_name("milestones.txt")
+    required_placeholders = frozenset({"snippets"})
+    optional_placeholders = frozenset({"topic", "date", "length"})
 
     def expected_calls(self, articles: int, dates: int) -> int:
         return min(articles // 3, self.pool * dates)

@@ -6,13 +6,12 @@ from typing import Literal
 import polars as pl
 from pydantic import Field
 
-from tls_assets.corpus.text import words
 from tls_assets.llm import schema
-from tls_assets.llm.model import Question
-from tls_assets.llm.prompt import PromptSlot
+from tls_assets.llm.question import Question
 from tls_assets.methods.common.passages import Passage, passages_of
 from tls_assets.methods.strategy import Given, Strategy, needs
 from tls_assets.methods.tables import snippets_table
+from tls_assets.text.keywords import words
 
 
 class ArgumentSnippets(Strategy):
@@ -26,9 +25,9 @@ class ArgumentSnippets(Strategy):
 
     version = 2
     needs = needs("corpus topic keywords")
-    slot = PromptSlot(
-        "snippets", Path(__file__).with_name("snippets.txt"), {"article"}, {"topic", "published", "days", "max_events"}
-    )
+    prompt_file = Path(__file__).with_name("snippets.txt")
+    required_placeholders = frozenset({"article"})
+    optional_placeholders = frozenset({"topic", "published", "days", "max_events"})
 
     def expected_calls(self, articles: int, dates: int) -> int:
         return articles

@@ -7,8 +7,7 @@ import polars as pl
 from pydantic import Field
 
 from tls_assets.llm import schema
-from tls_assets.llm.model import Question
-from tls_assets.llm.prompt import PromptSlot
+from tls_assets.llm.question import Question
 from tls_assets.methods.common.batches import batches
 from tls_assets.methods.common.selection import Chosen, Row
 from tls_assets.methods.strategy import Given, Strategy, needs
@@ -23,12 +22,12 @@ class Hybrid(Strategy):
     one_per_date: bool = True
 
     needs = needs("milestones topic l")
-    slot = PromptSlot(
-        "selection", Path(__file__).with_name("selection.txt"), {"candidates"}, {"topic", "chosen", "count"}
-    )
+    prompt_file = Path(__file__).with_name("selection.txt")
+    required_placeholders = frozenset({"candidates"})
+    optional_placeholders = frozenset({"topic", "chosen", "count"})
 
-    def prompt_slot(self) -> PromptSlot | None:
-        return self.slot if self.n < 1 else None
+    def asks_model(self) -> bool:
+        return self.n < 1
 
     def expected_calls(self, articles: int, dates: int) -> int:
         return 0 if self.n == 1 else 1 + dates // 15

@@ -9,8 +9,7 @@ import numpy as np
 import polars as pl
 from pydantic import Field
 
-from tls_assets.llm.model import Question
-from tls_assets.llm.prompt import PromptSlot
+from tls_assets.llm.question import Question
 from tls_assets.methods.common.encoder import AFTER_ENCODER, dense
 from tls_assets.methods.common.event_clusters import by_size, in_window
 from tls_assets.methods.strategy import Given, Strategy, needs
@@ -25,7 +24,9 @@ class PairChecks(Strategy):
 
     needs = needs("snippets embeddings window topic")
     follows = AFTER_ENCODER
-    slot = PromptSlot("clusters", Path(__file__).with_name("pair-check.txt"), {"a", "b"}, {"topic", "day"})
+    prompt_file = Path(__file__).with_name("pair-check.txt")
+    required_placeholders = frozenset({"a", "b"})
+    optional_placeholders = frozenset({"topic", "day"})
 
     def expected_calls(self, articles: int, dates: int) -> int:
         return 2 * articles

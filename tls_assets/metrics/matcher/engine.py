@@ -4,7 +4,7 @@ import platform
 import shutil
 from collections.abc import Iterator, Sequence
 
-from tls_assets.light import require
+from tls_assets.extras import require
 from tls_assets.llm.prompt import Prompt
 from tls_assets.llm.types import Identity, Messages, Reply, Request, Working, estimated_tokens
 from tls_assets.metrics.matcher.head import Head

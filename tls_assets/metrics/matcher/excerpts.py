@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from tls_assets.corpus.splitting import split_sentences
-from tls_assets.corpus.text import for_reading, words
 from tls_assets.metrics.terms import terms
+from tls_assets.text.cleaning import for_reading
+from tls_assets.text.keywords import words
+from tls_assets.text.sentences import split_sentences
 
 _LEAD_BONUS = 0.5
 """An entry tells its main happening first."""

@@ -1,6 +1,6 @@
 """Timelines as tilse holds them."""
 
-import warnings
+import logging
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date
@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Self, TextIO
 
 from tls_assets.corpus.timeline_files import parse_tilse
-from tls_assets.errors import TlsWarning
+
+log = logging.getLogger(__name__)
 
 
 class Timeline:
@@ -22,7 +23,7 @@ class Timeline:
         path = Path(str(getattr(my_file, "name", "<file>")))
         timeline = parse_tilse(my_file.read().removeprefix("\ufeff"), path, notes)
         for note, count in notes.items():
-            warnings.warn(f"{path}: {count} {note}", TlsWarning, stacklevel=2)
+            log.warning(f"{path}: {count} {note}")
         return cls(timeline, str(path))
 
     def get_dates(self) -> set[date]:

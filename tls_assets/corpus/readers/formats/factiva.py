@@ -1,0 +1,75 @@
+"""Exports of Factiva, where each article ends with its accession number. Its fields may be marked with codes."""
+
+import re
+from itertools import pairwise
+
+from tls_assets.corpus.readers.columns import Record
+from tls_assets.corpus.readers.formats.layout import body_text, date_line, paragraphs
+
+_END = re.compile(r"^[ \t]*(?:AN\s{1,9})?Do[ck]umento? ((?=[a-zA-Z]*\d)[a-zA-Z\d]{9,30})[ \t]*$", re.M)
+_CODE = re.compile(
+    r"^(SE|CLM|HD|BY|CR|WC|PD|ET|SN|SC|NGC|GC|ED|PG|VOL|LA|CY|LP|TD|CT|RF|ART|CO|IN|NS|RE|IPC|IPD|PUB)(?: |$)", re.M
+)
+_WORDS = re.compile(r"[\d,. ]+ (?:words|mots|Wörter|palabras|parole|palavras|woorden|слов|字|語)", re.I)
+_LANGUAGE = re.compile(r"English|Français|Deutsch|German|French|Español|Spanish|Italiano|Português|Nederlands|Русский")
+_RIGHTS = re.compile(r"(?i:^\(c\)|©|all rights reserved)|^Copyright\b(?! [a-z])|\bCopyright \d{4}")
+_NOT_A_HEADLINE = re.compile(
+    r"Factiva|Dow Jones|Factiva Dow Jones|Page \d+ of \d+.*|https?://\S+|By [A-Z].*|.*@.*"
+    r"|.*\b(?i:correspondents?|reporters?|editor|writers?)(?: in [A-Z].*)?"
+)
+_HEAD = 16
+
+
+def articles(text: str) -> list[Record]:
+    *pieces, rest = _END.split(text)
+    parts = [paragraphs(part) for part in pieces[::2]]
+    if not any(_WORDS.search(block) for blocks in parts for block in blocks[:_HEAD]):
+        return []
+    # A download that broke off ends without a number. A whole one ends with a summary of the search.
+    if any(_WORDS.fullmatch(line.removeprefix("WC ")) for block in paragraphs(rest) for line in block.split("\n")):
+        parts.append(paragraphs(rest))
+    return [_coded(blocks) or _plain(blocks) for blocks in parts]
+
+
+def _coded(blocks: list[str]) -> Record | None:
+    _, *pieces = _CODE.split("\n\n".join(blocks))
+    fields: dict[str, str] = {}
+    last = ""
+    for code, value in zip(pieces[::2], pieces[1::2], strict=True):
+        # "IN THE END, ..." opens a paragraph, whereas indexing codes come as "gpol : Politics".
+        if last in ("LP", "TD") and code not in ("TD", "CT", "RF", "ART", "PUB", "IPC", "IPD") and " : " not in value:
+            fields[last] += f"{code} {value}"
+        else:
+            last = code
+            fields.setdefault(code, value)
+    if "PD" not in fields:
+        return None
+    body = paragraphs(f"{fields.get('LP', '')}\n\n{fields.get('TD', '')}")
+    return Record("", fields["PD"].strip(), fields.get("HD"), [body_text(body)])
+
+
+def _plain(blocks: list[str]) -> Record:
+    """A section, the headline, a byline, the length, the date, the outlet, the language, the rights, the body."""
+    lines = [(n, line) for n, block in enumerate(blocks) for line in block.split("\n")]
+    head = [line for _, line in lines[:_HEAD]]
+    at, date = next(((n, date) for n, line in enumerate(head) if (date := date_line(line))), (0, None))
+    length = next((n for n, line in enumerate(head) if _WORDS.fullmatch(line)), at)
+    end = next((n for n, line in enumerate(head) if n > at and _LANGUAGE.fullmatch(line)), None)
+    rights = next((n for n, line in enumerate(head) if n > at and _RIGHTS.search(line)), None)
+    if end is None or rights == end + 1:
+        end = rights or max(at, length)
+    names = [line for line in head[: min(at, length)] if not _NOT_A_HEADLINE.fullmatch(line)]
+    # Nothing marks the headline, but it says more than a section's name or a list of authors.
+    title = max(names or head[: min(at, length)], key=_substance, default=None)
+    body = "".join(("\n" if n == before else "\n\n") + line for (before, _), (n, line) in pairwise(lines[end:]))
+    kept = paragraphs(body)
+    # The publisher's name closes it.
+    if len(kept) > 1 and len(kept[-1]) < 60 and kept[-1].istitle():
+        del kept[-1]
+    return Record("", date, title, [body_text(kept)])
+
+
+def _substance(line: str) -> tuple[bool, int]:
+    words = line.split()
+    is_a_list_of_names = len(words) < 8 and "and" in words and sum(word.islower() for word in words) == 1
+    return not is_a_list_of_names, len(words) + sum(word.islower() for word in words)

@@ -1,0 +1,1 @@
+"""News text: its dates, sentences, keywords and language, and how it is cleaned."""

@@ -1,0 +1,159 @@
+"""The year of a day or a month: the one that its sentence states, or else the one nearest to publication."""
+
+import re
+from datetime import date
+
+from tls_assets.text.dates.anchors import COUNT, MODIFIER, MONTH, NO_QUANTITY, YEAR, Anchor, DateMention, count, shift
+from tls_assets.text.dates.tense import looks_ahead, sentence_start
+
+_ROUGHLY = "nearly|almost|about|around|over|more than|some|half|several|many|few|hundred"
+_YEAR_PHRASE = (
+    rf"(?:(?P<number>{YEAR}){NO_QUANTITY}|(?i:the year before (?P<before_last>last)|(?P<modifier>last|this|next)\syear"
+    rf"|(?P<ago>{COUNT})\syears?\sago|(?:that|that same|the\s(?P<step>same|next|following|previous))\syear"
+    rf"|(?P<apart>{COUNT})\syears?\s(?P<way>later|earlier)"
+    rf"|(?P<roughly>(?:(?:{_ROUGHLY}|{COUNT})\s){{0,4}}(?:years|decades?|century|centuries)\sago))\b)"
+)
+_YEAR_AFTER = re.compile(
+    rf"(?: ?\.(?!\s[A-Z]))?(?: ?,)?[\s/-](?:of\s|(?:back\s)?in\s(?={YEAR}(?!\s[a-z]+s\b)))?{_YEAR_PHRASE}"
+)
+_YEAR_SET_APART = re.compile(
+    rf"\s(?:[(\[]|-L[RS]B-)\s?({YEAR})\s?(?:[)\]]|-R[RS]B-)"
+    rf"|(?: ?,)?(?=\sduring\sthe\s(?:(?:\w+\s){{1,2}}of\s)?({YEAR})\b)"
+)
+_SHORT_YEAR_AFTER = re.compile(r",? ['’](\d\d)\b")
+_YEAR_BEFORE = re.compile(rf"\b{_YEAR_PHRASE}(?:(?: ?,)? on (?:the (?:(?:morning|evening|night) of )?)?|(?<=\d)[-/])$")
+_OPENING_YEAR = re.compile(
+    rf"\W*(?:(?:But|And|Then),? )?(?:The year was |(?:Back in|back in|It was in|[Ii]n|During) "
+    rf"(?:early |late |the (?:spring|summer|autumn|fall|winter) of |(?:{MONTH}) )?)?{_YEAR_PHRASE}"
+)
+_HEADING_ENDS = re.compile(rf" ?(?::|--?|[–—]) | (?=\d\d? (?:{MONTH})|(?:{MONTH}) \d)")
+# "The 2012 strike began on" dates the strike, where "the 2012 champion retired on" only describes a person.
+_EVENT_OF_A_YEAR = re.compile(
+    rf"\W*(?:The (?:(?:[\w-]+ ?,? ){{1,2}}in )?)?{_YEAR_PHRASE}(?: ?['’]s| ?,)?"
+    r"(?: (?!(?:of|for|in|over|against)\b)[\w-]+){0,3}(?: ?, which)? (?:began|begins?|started|starts?|opened|opens?"
+    r"|happened|occurred|(?:took|takes?) place|broke out|erupted|struck|(?:was|were|be) held) on (?:\w+day,? )?$"
+)
+_ANOTHER_TIME = re.compile(r"\b(?:but|now|since|until|will|ha(?:s|ve)|is|are|who|which|years?)\b|;")
+_NEXT_STEP = re.compile(r"(?: ?,)?[^,;]*?\b(?:and|then)\b[^,;]*$")
+_ANOTHER_CLAUSE = re.compile(r"\b(?:was|were|had|before|said|says)\b|[,(\"“]")
+_IN_AN_ASIDE = re.compile(r"(?:\b(?:who|which|whose)\b|\()[^,)]*$")
+_ONLY_A_LABEL = re.compile(r"(?<!\b[Ii]n )$")
+_FRESH_DAYS, _NEXT_STEP_DAYS, _CONTEXT_REACH = 21, 183, 400
+
+
+class UnknownYear(ValueError):
+    """The sentence sets the date in another year than the nearest, but not in a known one."""
+
+
+def stated_year(at: Anchor, end: int) -> tuple[int, int] | None:
+    """The year that follows a date, and where its words end."""
+    if found := at.right(_YEAR_AFTER, end):
+        return _year(at, found), found.end()
+    if found := at.right(_YEAR_SET_APART, end):
+        return int(found[1] or found[2]), found.end() if found[1] else end
+    if found := at.right(_SHORT_YEAR_AFTER, end):
+        return full_year(int(found[1]), at.published), found.end()
+    return None
+
+
+def full_year(two_digits: int, published: date) -> int:
+    return two_digits + (2000 if two_digits + 2000 <= published.year + 20 else 1900)
+
+
+def inferred_year(at: Anchor, start: int, end: int, month: int, day: int | None) -> int:
+    published = at.published
+    modifier = at.left(MODIFIER, start)
+    way = shift(modifier[1]) if modifier else 0
+    gap = (month - published.month) * 30.4 + (day - published.day if day else 0)
+    if way:
+        return published.year + (way if gap * way <= 0 else 0)
+    # Tense cues are unreliable, so they only move the point at which the nearest year turns over.
+    furthest_ahead = {True: 290, None: 150, False: 60 if day else 45}[looks_ahead(at.text, start, end)]
+    nearest = published.year + (-1 if gap > furthest_ahead else 1 if gap <= furthest_ahead - 365 else 0)
+    if not day:
+        return nearest
+    is_fresh = abs(gap + 365 * (nearest - published.year)) <= _FRESH_DAYS
+    return _year_of_sentence(at, start, (month, day), nearest, is_fresh=is_fresh) or nearest
+
+
+def opening_year(at: Anchor, start: int) -> re.Match[str] | None:
+    """As in "In 2016," or "Last year" at the start of the sentence, if nothing before `start` leaves that time."""
+    found = _OPENING_YEAR.match(at.text, sentence_start(at.text, start), start)
+    if (
+        not found
+        or _ANOTHER_TIME.search(at.text, found.end(), start)
+        or at.text.startswith(("'", "’", " '"), found.end())
+    ):
+        return None
+    # "2016 champion Lee" only describes.
+    is_bare = found["number"] and not found[0].lstrip('"“ ')[0].isalpha()
+    return None if is_bare and not _HEADING_ENDS.match(at.text, found.end()) else found
+
+
+def _year_of_sentence(at: Anchor, start: int, day: tuple[int, int], nearest: int, *, is_fresh: bool) -> int | None:
+    last = at.earlier[-1] if at.earlier else None
+    # In "a member since 2016, on April 9 she resigned", a day close to publication is news of these days.
+    found = at.left(_YEAR_BEFORE, start, 40)
+    if found and not _in_an_aside(at, found.start()) and (not is_fresh or found[0][-1] in "-/"):
+        return _year(at, found)
+    begin = sentence_start(at.text, start)
+    if not (last and last.start >= begin) and at.text.find(" ago", begin, start) < 0:
+        return None
+    found = opening_year(at, start) or (None if is_fresh else _EVENT_OF_A_YEAR.match(at.text, begin, start))
+    if found and (not last or last.start < found.end()):
+        return _year(at, found)
+    if is_fresh or not last or last.start < begin or _in_an_aside(at, last.start) or _in_an_aside(at, start):
+        return None
+    if _NEXT_STEP.match(at.text, last.end, start):
+        return _year_after(at, last, day, nearest)
+    # As in "He was held in 2018 after a raid on May 9".
+    between = at.text[last.end : start]
+    in_another_year = last.value.isdigit() and int(last.value) < nearest and not at.left(_ONLY_A_LABEL, last.start)
+    if in_another_year and not (_ANOTHER_CLAUSE.search(between) or _ANOTHER_TIME.search(between)):
+        raise UnknownYear
+    return None
+
+
+def _year_after(at: Anchor, last: DateMention, day: tuple[int, int], nearest: int) -> int | None:
+    """As in "It sailed on March 2, 2016, and sank on April 9": the second step follows the first."""
+    year = int(last.value[:4])
+    if year == nearest or not _states_year(at, last):
+        return None
+    if len(last.value) == 4:
+        if at.left(_ONLY_A_LABEL, last.start):
+            return None
+        raise UnknownYear
+    first = last.day or date(year, int(last.value[5:]), 1)
+    year += day < (first.month, first.day)
+    if year != nearest and (date(year, *day) - first).days > _NEXT_STEP_DAYS:
+        raise UnknownYear
+    return year
+
+
+def _states_year(at: Anchor, mention: DateMention) -> bool:
+    words = at.text[mention.start : mention.end]
+    return mention.value[:4] in words or "year" in words
+
+
+def _in_an_aside(at: Anchor, start: int) -> bool:
+    return bool(_IN_AN_ASIDE.search(at.text, sentence_start(at.text, start), start))
+
+
+def _year(at: Anchor, phrase: re.Match[str]) -> int:
+    if phrase["number"]:
+        return int(phrase["number"])
+    if phrase["roughly"]:
+        raise UnknownYear
+    if phrase["modifier"]:
+        return at.published.year + shift(phrase["modifier"])
+    if phrase["ago"] or phrase["before_last"]:
+        return at.published.year - count(phrase["ago"] or "two")
+    near = [each for each in at.earlier[-3:] if 0 <= phrase.start() - each.end < _CONTEXT_REACH]
+    before = [each for each in near if _states_year(at, each)]
+    if not before:
+        raise UnknownYear
+    if phrase["apart"]:
+        step = count(phrase["apart"]) * (1 if phrase["way"].lower() == "later" else -1)
+    else:
+        step = {"next": 1, "following": 1, "previous": -1}.get((phrase["step"] or "").lower(), 0)
+    return int(before[-1].value[:4]) + step

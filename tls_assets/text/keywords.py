@@ -1,0 +1,58 @@
+"""Finds words and keywords in a text."""
+
+import logging
+import re
+import unicodedata
+from collections.abc import Sequence
+
+log = logging.getLogger(__name__)
+
+_WORD = re.compile(r"\w\w+")
+_QUERY = re.compile(r'\b(?:AND|OR|NOT) | (?:or|not) |\w\*|["“”]')
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+"""Scripts in which no space marks where a word ends, for a character class."""
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words of two or more characters, as scikit-learn's TF-IDF finds them."""
+    return _WORD.findall(text.lower())
+
+
+def has_keyword(text: str, keywords: tuple[str, ...]) -> bool:
+    """The field's test, a substring in any case. A topic without keywords accepts every sentence."""
+    lowered = text.lower()
+    return not keywords or any(keyword in lowered for keyword in keywords)
+
+
+def keyword_pattern(keywords: Sequence[str], *, endings: bool = False) -> str:
+    """For Polars: any of the keywords as a whole word, in any case. `endings` lets "egypt" find "Egyptians"."""
+    import polars as pl
+
+    # Typeset text has other hyphens, apostrophes and spaces than a keyboard.
+    loose = str.maketrans({"-": "-‐‑–", "'": "'’", "’": "'’"})
+    spelled = [
+        r"\s+".join(
+            "".join(f"[{c.translate(loose)}]" if c in "-'’" else pl.escape_regex(c) for c in part)
+            for part in word.split()
+        )
+        for word in keywords
+    ]
+    return whole_words(spelled, r"\w{0,4}" if endings else "")
+
+
+def whole_words(patterns: Sequence[str], ending: str = "") -> str:
+    """For Polars: any of the patterns, in any case, and not inside a word. Chinese and its like are found anywhere."""
+    import regex
+
+    anywhere = [pattern for pattern in patterns if regex.search(f"[{UNSPACED}]", pattern)]
+    spaced = "|".join(pattern for pattern in patterns if pattern not in anywhere)
+    bounded = rf"(?:\b{{start-half}}|[{UNSPACED}])(?:{spaced}){ending}(?:\b{{end-half}}|[{UNSPACED}])"
+    return "(?i)" + "|".join([bounded, *anywhere] if spaced or not anywhere else anywhere)
+
+
+def typed_keywords(typed: Sequence[str]) -> list[str]:
+    """As people type them: one at a time, or several with commas."""
+    for each in filter(_QUERY.search, typed):
+        log.warning(f"the keyword {each!r} is taken word for word. Did you mean --query?")
+    words = (" ".join(word.split()).lower() for each in typed for word in unicodedata.normalize("NFC", each).split(","))
+    return list(dict.fromkeys(filter(None, words)))

@@ -8,11 +8,11 @@ from dataclasses import replace
 import polars as pl
 from shared import data
 
+from tls_assets.corpus.articles import read_articles
 from tls_assets.corpus.dataset import Topic
-from tls_assets.corpus.readers.columns import Reading
-from tls_assets.corpus.readers.records import read_articles
-from tls_assets.corpus.readers.story import story
+from tls_assets.corpus.readers.records import Reading
 from tls_assets.corpus.sources import Part
+from tls_assets.corpus.story import story
 
 _WIKINEWS_ASIDE = {"iran": ["iran", "soleimani"], "biden": ["biden"], "india": ["india"], "navalny": ["navalny"]}
 _WIKINEWS = {"covid": ["covid-19", "coronavirus", "sars-cov-2"], "trump": ["trump"], "police": ["police"], "rest": []}

@@ -8,8 +8,8 @@ from datetime import date
 
 import docx
 
-from tls_assets.corpus.readers.columns import Reading
-from tls_assets.corpus.readers.records import read_articles
+from tls_assets.corpus.articles import read_articles
+from tls_assets.corpus.readers.records import Reading
 
 STORY = [
     (

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from tls_assets.corpus.readers.columns import Reading
+from tls_assets.corpus.readers.records import Reading
 from tls_assets.experiment.overrides import Overrides, as_typed
 from tls_assets.pipeline.freshness import up_to_date_flags
 from tls_assets.pipeline.importing import Location, import_part

@@ -16,10 +16,10 @@ from damage import damaged
 
 from tls_assets import InputError, date_mentions, read_timeline
 from tls_assets.corpus import limits
-from tls_assets.corpus.entities.page import read_page
-from tls_assets.corpus.readers.columns import Reading
-from tls_assets.corpus.readers.records import read_articles
-from tls_assets.corpus.readers.story import story
+from tls_assets.corpus.articles import read_articles
+from tls_assets.corpus.benchmarks.timeline_page import read_page
+from tls_assets.corpus.readers.records import Reading
+from tls_assets.corpus.story import story
 from tls_assets.experiment.loading import specs
 
 ARTICLES = [

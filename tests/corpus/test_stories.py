@@ -9,9 +9,9 @@ from ferry import RIGHT
 from messages import warns
 
 import tls_assets
-from tls_assets.corpus.readers.columns import Reading
-from tls_assets.corpus.readers.records import read_articles
-from tls_assets.corpus.readers.story import story
+from tls_assets.corpus.articles import read_articles
+from tls_assets.corpus.readers.records import Reading
+from tls_assets.corpus.story import story
 
 FERRY = [{"date": str(day), "title": title, "text": text} for day, title, text in RIGHT]
 STORMS = [

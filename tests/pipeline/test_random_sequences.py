@@ -16,9 +16,9 @@ import polars as pl
 import pytest
 from scripted import demo_articles, demo_reference
 
+from tls_assets.corpus.articles import read_articles
 from tls_assets.corpus.dataset import Topic, timeline_frame
-from tls_assets.corpus.readers.columns import Reading
-from tls_assets.corpus.readers.records import read_articles
+from tls_assets.corpus.readers.records import Reading
 from tls_assets.corpus.tasks import tasks
 from tls_assets.corpus.timeline_files import read_timeline
 from tls_assets.errors import InputError

@@ -64,7 +64,7 @@ def import_(
 
     With no PATH, it adds only the references or the edits.
     """
-    from tls_assets.corpus.readers.columns import Reading
+    from tls_assets.corpus.readers.records import Reading
     from tls_assets.pipeline.importing import import_part
 
     report = import_part(root, path, name, extend, keywords, words, topic, references, Reading(**reading), query, edits)

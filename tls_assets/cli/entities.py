@@ -52,11 +52,11 @@ def build_entities(
     **limits: Any,
 ) -> None:
     """Build a dataset as ENTITIES was built, from saved timeline pages (HTML or text), for `tls import`."""
-    from tls_assets.corpus import news_tls
+    from tls_assets.corpus.benchmarks import entities as topics
+    from tls_assets.corpus.benchmarks import guardian, news_tls
+    from tls_assets.corpus.benchmarks.layouts import read_keywords
+    from tls_assets.corpus.benchmarks.timeline_page import read_page
     from tls_assets.corpus.dataset import Article
-    from tls_assets.corpus.entities import guardian, topics
-    from tls_assets.corpus.entities.page import read_page
-    from tls_assets.corpus.layouts import read_keywords
 
     own = {
         name.replace("_", " ").lower(): words for name, words in (read_keywords(keywords) if keywords else {}).items()

@@ -23,6 +23,8 @@ CORPUS = pl.Schema(
         "url": pl.String(),
         # NULL for English.
         "language": pl.String(),
+        # Why `published` may be wrong, where the file leaves that open. NULL for a day that the file states plainly.
+        "doubtful_day": pl.String(),
     }
 )
 WHOLE_TEXT = pl.concat_str("title", "text", separator="\n", ignore_nulls=True)
@@ -38,6 +40,7 @@ class Article(NamedTuple):
     tags: list[list[str]] | None = None
     url: str | None = None
     language: str | None = None
+    doubtful_day: str | None = None
 
 
 @dataclass

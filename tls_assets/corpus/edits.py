@@ -9,8 +9,8 @@ import polars as pl
 
 from tls_assets.corpus.days import AmbiguousDateError, Spelling
 from tls_assets.corpus.decoding import read_bytes, read_text, suffix
-from tls_assets.corpus.readers.columns import Reading
-from tls_assets.corpus.readers.formats.spreadsheet import WORKBOOKS, sheet_tables
+from tls_assets.corpus.readers.records import Reading
+from tls_assets.corpus.readers.spreadsheet import WORKBOOKS, sheet_tables
 from tls_assets.corpus.tables import Columns, read_table
 from tls_assets.errors import InputError
 from tls_assets.output import from_spreadsheet

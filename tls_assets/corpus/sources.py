@@ -7,11 +7,11 @@ from pathlib import Path
 
 import polars as pl
 
-from tls_assets.corpus import layouts
+from tls_assets.corpus.articles import read_articles
+from tls_assets.corpus.benchmarks import layouts
 from tls_assets.corpus.dataset import CORPUS, WHOLE_TEXT, Article, Topic, corpus_frame
-from tls_assets.corpus.readers.columns import Reading
-from tls_assets.corpus.readers.records import read_articles
-from tls_assets.corpus.readers.story import story
+from tls_assets.corpus.readers.records import Reading
+from tls_assets.corpus.story import story
 from tls_assets.corpus.timeline_files import read_timelines
 from tls_assets.errors import InputError
 from tls_assets.timeline import Timeline

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
-from tls_assets.corpus.t17 import visible
+from tls_assets.corpus.benchmarks.t17 import visible
 from tls_assets.corpus.timeline_files import read_timelines
 from tls_assets.errors import InputError, closest
 from tls_assets.files import safe_names

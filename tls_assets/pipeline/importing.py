@@ -5,9 +5,9 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from tls_assets.corpus.layouts import read_benchmark
+from tls_assets.corpus.benchmarks.layouts import read_benchmark
 from tls_assets.corpus.query import parse_query
-from tls_assets.corpus.readers.columns import Reading
+from tls_assets.corpus.readers.records import Reading
 from tls_assets.corpus.sources import Part
 from tls_assets.errors import InputError
 from tls_assets.text.keywords import typed_keywords

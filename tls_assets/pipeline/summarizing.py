@@ -11,12 +11,12 @@ from pathlib import Path
 
 import polars as pl
 
+from tls_assets.corpus.articles import Articles, read_articles
 from tls_assets.corpus.dataset import Topic, published_within
 from tls_assets.corpus.days import parse_day
 from tls_assets.corpus.edits import read_edits
-from tls_assets.corpus.readers.columns import Reading
-from tls_assets.corpus.readers.records import Articles, read_articles
-from tls_assets.corpus.readers.story import story
+from tls_assets.corpus.readers.records import Reading
+from tls_assets.corpus.story import story
 from tls_assets.corpus.tasks import tasks
 from tls_assets.errors import InputError
 from tls_assets.experiment.loading import specs

@@ -13,7 +13,7 @@ from typing import Any
 
 import polars as pl
 
-from tls_assets.corpus.layouts import read_benchmark
+from tls_assets.corpus.benchmarks.layouts import read_benchmark
 from tls_assets.corpus.sources import OWN_FILES
 from tls_assets.files import digest, fingerprint
 from tls_assets.llm.fallbacks import fallback_flags

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from tls_assets.corpus.benchmarks.layouts import margin_days, read_keywords
 from tls_assets.corpus.dataset import CORPUS, Topic, as_timeline, timeline_frame
 from tls_assets.corpus.edits import combined, read_edits
-from tls_assets.corpus.layouts import margin_days, read_keywords
-from tls_assets.corpus.readers.columns import Reading
+from tls_assets.corpus.readers.records import Reading
 from tls_assets.corpus.sources import OWN_FILES, Part, merged, read_references
 from tls_assets.corpus.tasks import tasks
 from tls_assets.errors import InputError, TlsError, closest

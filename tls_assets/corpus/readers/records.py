@@ -1,110 +1,77 @@
-"""From records to a corpus: dates read, texts cleaned, and all that is dropped counted."""
+"""What every reader takes and gives: the user's options, and an article as its file has it."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from datetime import UTC, date, datetime, time
-from os import PathLike
-from pathlib import Path
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
-import polars as pl
-
-from tls_assets.corpus.dataset import Article, corpus_frame
-from tls_assets.corpus.days import AmbiguousDateError, Spelling, time_zone
-from tls_assets.corpus.readers.cleaning import as_text, body_of, title_of
-from tls_assets.corpus.readers.columns import Reading, Record, from_mappings
-from tls_assets.corpus.readers.files import read_files
-from tls_assets.corpus.readers.formats.parquet import frame_records
+from tls_assets.corpus.days import time_zone
+from tls_assets.corpus.tables import Columns
 from tls_assets.errors import InputError
-from tls_assets.text.languages import ENGLISH, language_code
-from tls_assets.text.sentences import split_sentences
+from tls_assets.text.languages import language_code
 
-Articles = str | PathLike[str] | pl.DataFrame | Iterable[Mapping[str, Any]]
-
-_YEARS = range(1500, 2200)
-_NO_DATE = datetime(1970, 1, 1, tzinfo=UTC)
-"""Unix time 0, which is what programs write when they have no date."""
-
-
-def read_articles(source: Articles, reading: Reading, notes: Counter[str]) -> pl.DataFrame:
-    reading.check()
-    name = "articles"
-    if isinstance(source, str | PathLike):
-        name = str(source)
-        groups = read_files(Path(source).expanduser(), reading, notes)
-    elif isinstance(source, pl.DataFrame):
-        groups = {name: frame_records(source, reading, name)}
-    elif isinstance(source, Iterable) and not isinstance(source, Mapping):
-        groups = {name: from_mappings(((f"article {n}", row) for n, row in enumerate(source, 1)), reading, name)}
-    else:
-        raise InputError(f"articles: expected a path, records or a Polars frame, not {type(source).__name__}")
-    undated: list[str] = []
-    articles = [
-        article
-        for group, records in groups.items()
-        for article in _articles(records, _days(records, group, reading, notes), reading, undated, notes)
-    ]
-    if undated:
-        notes[f"undated articles dropped (the first: {undated[0]})"] += len(undated)
-    # Sorted, so that neither the order of rows nor the kind of file changes the result.
-    corpus = corpus_frame(sorted(articles, key=lambda each: (each.published, each.title or "", each.text)), notes)
-    if corpus.is_empty():
-        dropped = "".join(f"; {count} {note}" for note, count in notes.items())
-        raise InputError(f"{name}: holds no article with a date and a text{dropped}")
-    if bare := int((corpus["text"] == "").sum()):
-        notes["articles have a headline and no body"] += bare
-    return corpus
+# The most specific first: a file with `published` and `time`, or `content` and `description`, means the first.
+_USUAL = {
+    "date": (
+        "date, published, publication date, published date, publish date, date published, published at, published on, "
+        "pub date, web publication date, date publish, publishing date, first publication date, publication datetime, "
+        "published datetime, published utc, pub time, published time, publish time, article date, news date, "
+        "release date, date posted, post date, date time, time, timestamp, day, posted, posted at, created at, "
+        "created, created utc, first created, seen date, datum, fecha, updated"
+    ),
+    "text": (
+        "text, content, body text, body, article, full text, article text, article body, article content, main text, "
+        "plain text, content text, content html, content encoded, story, story text, raw text"
+    ),
+    "summary": "description, summary, abstract, snippet, lead paragraph, excerpt, standfirst, trail text",
+    "title": "title, headline, web title, article title, heading, headline main, titel, titre",
+    "url": "url, link, web url, article url, document url, responded url, source url, permalink, href",
+    "id": "id, article id, doc id, uuid, guid",
+    "outlet": "source name, source, media name, publisher",
+}
 
 
-def _articles(
-    records: list[Record], days: list[date | None], reading: Reading, undated: list[str], notes: Counter[str]
-) -> Iterator[Article]:
-    language = language_code(reading.language or ENGLISH)
-    for record, day in zip(records, days, strict=True):
-        place = record.place
-        title = title_of(record.title, record.outlet, place)
-        body = body_of(list(record.texts), title.text, language, place)
-        if not body.text and not title.text:
-            kind = "placeholder" if title.was_placeholder or body.was_placeholder else "empty"
-            notes[
-                "articles cut off within their first sentence dropped" if body.was_cut else f"{kind} articles dropped"
-            ] += 1
-        elif not day:
-            undated.append(place + (f", {str(record.date)[:40]!r}" if record.date else ""))
-        else:
-            if body.was_cut:
-                notes["articles are cut off, and only their whole sentences are kept"] += 1
-            url = as_text(record.url, place)
-            article = Article(as_text(record.id, place) or url, day, title.text or None, body.text, url=url or None)
-            if language != ENGLISH:
-                notes[
-                    f"articles in {language!r} are dated by publication alone: only English dates are read in text"
-                ] += 1
-                article = article._replace(sentences=split_sentences(body.text, language), language=language)
-            yield article
+@dataclass(frozen=True)
+class Reading:
+    """What a user can say about a file where the file itself doesn't tell."""
+
+    date_column: str | None = None
+    text_column: str | None = None
+    title_column: str | None = None
+    url_column: str | None = None
+    day_first: bool | None = None
+    timezone: str | None = None
+    encoding: str | None = None
+    language: str | None = None
+
+    def check(self) -> None:
+        if self.timezone:
+            time_zone(self.timezone)
+        if self.language:
+            language_code(self.language)
+        try:
+            "a".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            known = "Give a name such as utf-8, cp1251 or shift_jis"
+            raise InputError(f"--encoding: {self.encoding!r} is no encoding of text. {known}") from None
+
+    @cached_property
+    def columns(self) -> Columns:
+        named = {name: value for name in _USUAL if (value := getattr(self, f"{name}_column", None))}
+        names = {name: (named[name],) if name in named else tuple(usual.split(", ")) for name, usual in _USUAL.items()}
+        optional = tuple(name for name in _USUAL if name not in (*named, "date"))
+        return Columns(names, optional, "Name the columns with --date-column and --text-column")
 
 
-def _days(records: list[Record], source: str, reading: Reading, notes: Counter[str]) -> list[date | None]:
-    spelling = Spelling.of((record.date for record in records), source, reading.day_first)
-    moments = [_moment(record, spelling) for record in records]
-    if reading.timezone:
-        zone = time_zone(reading.timezone)
-        # A source that stamps everything at midnight knows only days.
-        timed = any(moment.time() != time() for moment in moments if moment)
-        if unmoved := sum(not (timed and moment.tzinfo) for moment in moments if moment):
-            notes["dates lack a time or a zone, and are not moved by --timezone"] += unmoved
-        moments = [moment.astimezone(zone) if moment and timed and moment.tzinfo else moment for moment in moments]
-    return [moment.date() if moment else None for moment in moments]
+class Record(NamedTuple):
+    """An article as its file has it."""
 
-
-def _moment(record: Record, spelling: Spelling) -> datetime | None:
-    try:
-        moment = spelling.moment(record.date, record.place)
-    except AmbiguousDateError:
-        raise InputError(
-            f"{record.place}: {record.date!r} could be day/month or month/day, and the other dates don't settle which. "
-            "Pass --day-first or --month-first"
-        ) from None
-    except InputError:
-        return None
-    return moment if moment.year in _YEARS and moment != _NO_DATE else None
+    place: str
+    """Where it stands, for messages."""
+    date: Any = None
+    title: Any = None
+    texts: Sequence[Any] = ()
+    """All that may be its text, the likeliest first."""
+    url: Any = None
+    id: Any = None
+    outlet: Any = None

@@ -6,17 +6,17 @@ from pathlib import Path
 
 from tls_assets.corpus import limits
 from tls_assets.corpus.decoding import read_bytes, suffix
-from tls_assets.corpus.readers.columns import Reading, Record
-from tls_assets.corpus.readers.formats import (
+from tls_assets.corpus.readers import (
     delimited,
     feed,
     json_records,
-    page,
     parquet,
     plain_text,
     spreadsheet,
+    web_page,
     word,
 )
+from tls_assets.corpus.readers.records import Reading, Record
 from tls_assets.errors import InputError
 from tls_assets.progress import bar
 
@@ -31,7 +31,7 @@ _READERS: dict[str, Reader] = {
     **dict.fromkeys((".rss", ".atom", ".rdf", ".xml"), feed.read),
     **dict.fromkeys((".txt", ".text"), plain_text.read),
     **dict.fromkeys((".md", ".markdown"), plain_text.read_markdown),
-    **dict.fromkeys((".html", ".htm", ".xhtml"), page.read),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), web_page.read),
     ".docx": word.read_docx,
     ".rtf": word.read_rtf,
 }
@@ -67,7 +67,7 @@ def _read(file: Path, reading: Reading, *, alone: bool) -> list[Record] | Record
     if not (read := _READERS.get(suffix(file))):
         return None
     lower: dict[Reader, int] = {
-        page.read: limits.PAGE_BYTES,
+        web_page.read: limits.PAGE_BYTES,
         feed.read: limits.MARKUP_BYTES,
         word.read_rtf: limits.MARKUP_BYTES,
     }

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from tls_assets.corpus.decoding import decoded
-from tls_assets.corpus.readers.columns import Reading, Record, from_cells
+from tls_assets.corpus.readers.columns import from_cells
+from tls_assets.corpus.readers.records import Reading, Record
 from tls_assets.corpus.tables import read_cells, top_rows
 
 _HEAD, _LINES = 200_000, 40

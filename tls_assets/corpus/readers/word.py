@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from tls_assets.corpus import limits
-from tls_assets.corpus.readers.columns import Reading, Record
-from tls_assets.corpus.readers.formats.exports import split_export
-from tls_assets.corpus.readers.formats.plain_text import one_article
+from tls_assets.corpus.readers.exports import split_export
+from tls_assets.corpus.readers.plain_text import one_article
+from tls_assets.corpus.readers.records import Reading, Record
 from tls_assets.errors import InputError
 
 

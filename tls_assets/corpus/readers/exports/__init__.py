@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from tls_assets.corpus import limits
-from tls_assets.corpus.readers.columns import Record
-from tls_assets.corpus.readers.formats import factiva, nexis, proquest
+from tls_assets.corpus.readers.exports import factiva, nexis, proquest
+from tls_assets.corpus.readers.records import Record
 
 
 def split_export(text: str, path: Path) -> list[Record]:

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from tls_assets.corpus.limits import DAMAGED_ARCHIVE, checked_archive
-from tls_assets.corpus.readers.columns import Reading, Record, from_cells
-from tls_assets.corpus.readers.formats.sheet_sizes import check_sheets
+from tls_assets.corpus.readers.columns import from_cells
+from tls_assets.corpus.readers.records import Reading, Record
+from tls_assets.corpus.readers.sheet_sizes import check_sheets
 from tls_assets.corpus.tables import HEADER_WITHIN, Columns
 from tls_assets.errors import InputError
 

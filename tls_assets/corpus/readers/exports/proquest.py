@@ -3,8 +3,8 @@
 import re
 
 from tls_assets.corpus.days import ANY_LANGUAGE, DATE_SPELLING
-from tls_assets.corpus.readers.columns import Record
-from tls_assets.corpus.readers.formats.layout import ADDRESS, body_text, paragraphs
+from tls_assets.corpus.readers.layout import ADDRESS, body_text, paragraphs
+from tls_assets.corpus.readers.records import Record
 
 _BETWEEN = re.compile(r"^[ \t]*(?:_{20,}|Document \d+ of \d+)[ \t]*$", re.M)
 # By name, because a paragraph may well start with "Smith: ".

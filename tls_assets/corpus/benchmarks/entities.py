@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
 
+from tls_assets.corpus.benchmarks.timeline_page import Page
 from tls_assets.corpus.dataset import Article, Topic, corpus_frame
-from tls_assets.corpus.entities.page import Page
 from tls_assets.files import write_json, write_whole
 from tls_assets.text.dates import date_mentions
 

@@ -8,7 +8,8 @@ from typing import Any
 
 from tls_assets.corpus.decoding import decoded, json_errors
 from tls_assets.corpus.limits import NESTING
-from tls_assets.corpus.readers.columns import Reading, Record, from_mappings
+from tls_assets.corpus.readers.columns import from_mappings
+from tls_assets.corpus.readers.records import Reading, Record
 from tls_assets.corpus.tables import Columns
 from tls_assets.errors import InputError
 

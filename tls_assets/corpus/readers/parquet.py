@@ -6,7 +6,8 @@ from pathlib import Path
 import polars as pl
 
 from tls_assets.corpus.limits import check_size
-from tls_assets.corpus.readers.columns import Reading, Record, from_mappings
+from tls_assets.corpus.readers.columns import from_mappings
+from tls_assets.corpus.readers.records import Reading, Record
 from tls_assets.errors import InputError
 
 

@@ -3,8 +3,8 @@
 import re
 from itertools import pairwise
 
-from tls_assets.corpus.readers.columns import Record
-from tls_assets.corpus.readers.formats.layout import body_text, date_line, paragraphs
+from tls_assets.corpus.readers.layout import body_text, date_line, paragraphs
+from tls_assets.corpus.readers.records import Record
 
 _END = re.compile(r"^[ \t]*(?:AN\s{1,9})?Do[ck]umento? ((?=[a-zA-Z]*\d)[a-zA-Z\d]{9,30})[ \t]*$", re.M)
 _CODE = re.compile(

@@ -6,11 +6,11 @@ from pathlib import Path
 from tls_assets.corpus.days import DATE_SPELLING
 from tls_assets.corpus.decoding import decoded
 from tls_assets.corpus.limits import check_length
-from tls_assets.corpus.readers.columns import Reading, Record
-from tls_assets.corpus.readers.formats import delimited
-from tls_assets.corpus.readers.formats.exports import split_export
-from tls_assets.corpus.readers.formats.layout import date_line, unwrapped
+from tls_assets.corpus.readers import delimited
+from tls_assets.corpus.readers.exports import split_export
+from tls_assets.corpus.readers.layout import date_line, unwrapped
 from tls_assets.corpus.readers.markup import markdown_text
+from tls_assets.corpus.readers.records import Reading, Record
 from tls_assets.corpus.tables import Columns
 
 _FIELD = re.compile(r"[*_]*([A-Za-z][\w -]{1,24}?)[*_]*\s*[:=][*_]*\s*(.*)")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tls_assets.corpus import limits
-from tls_assets.corpus.readers.columns import Reading, Record
+from tls_assets.corpus.readers.records import Reading, Record
 from tls_assets.errors import InputError
 
 log = logging.getLogger(__name__)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from tls_assets.corpus import news_tls, t17
+from tls_assets.corpus.benchmarks import news_tls, t17
 from tls_assets.corpus.dataset import Topic
 from tls_assets.corpus.decoding import parse_json, read_text
 from tls_assets.errors import InputError

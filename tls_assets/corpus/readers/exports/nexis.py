@@ -2,8 +2,8 @@
 
 import re
 
-from tls_assets.corpus.readers.columns import Record
-from tls_assets.corpus.readers.formats.layout import ADDRESS, body_text, leading_date, paragraphs
+from tls_assets.corpus.readers.layout import ADDRESS, body_text, leading_date, paragraphs
+from tls_assets.corpus.readers.records import Record
 
 _NUMBERED = re.compile(
     r"^[ \t]*(?:(?:FOCUS - )?\d+ (?:of|van) \d+ DOCUMENT(?:S|EN)?|Do[ck]ument \d+ (?:von|de) \d+)[ \t]*$", re.M | re.I

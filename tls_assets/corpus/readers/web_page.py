@@ -8,9 +8,9 @@ from typing import Any
 
 from tls_assets.corpus import limits
 from tls_assets.corpus.decoding import decoded
-from tls_assets.corpus.readers.columns import Reading, Record
-from tls_assets.corpus.readers.formats.exports import split_export
+from tls_assets.corpus.readers.exports import split_export
 from tls_assets.corpus.readers.markup import BESIDE_THE_TEXT, html_text, html_tree
+from tls_assets.corpus.readers.records import Reading, Record
 
 _HEADINGS = ("h2", "h3", "h4", "h5", "h6")
 _ELSEWHERE = re.compile(

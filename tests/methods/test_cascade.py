@@ -8,7 +8,6 @@ from sklearn.base import clone
 from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
 
 from tls_assets.methods.cascade.grounding import is_grounded
-from tls_assets.methods.cascade.trimming import trimmed
 from tls_assets.methods.common.trees import boosted, from_forest, summed
 
 MONDAY = date(2018, 7, 2)
@@ -24,29 +23,6 @@ def test_plain_trees_predict_what_scikit_learn_does():
     stored = json.loads(json.dumps([boosted(clone(boosting), features, labels), from_forest(forest)]))
     assert summed(stored[0], unseen) == pytest.approx(boosting.decision_function(unseen), abs=1e-4)
     assert summed(stored[1], unseen) == pytest.approx(forest.predict_proba(unseen)[:, 1], abs=1e-4)
-
-
-@pytest.mark.parametrize(
-    ("sentence", "expected"),
-    [
-        ("BANGKOK (Reuters) - Divers found the boys on Monday.", "Divers found the boys."),
-        ("On Monday night, divers found the boys.", "Divers found the boys."),
-        ("The navy (RTN) said on Monday that all were alive.", "The navy said that all were alive."),
-        ("The search had been under way until Monday.", None),
-        ("Very early on Monday, divers found the boys.", None),
-        ("Divers found the boys just yesterday.", None),
-        ("Monday's discovery ended the search.", None),
-        ("The coach (who was never charged) spoke.", None),
-        ('"We found them today," he said.', None),
-    ],
-)
-def test_trims_leave_a_sentence_whole_and_true(sentence, expected):
-    assert trimmed(sentence, [str(MONDAY)], MONDAY) == (expected or sentence)
-
-
-def test_a_day_stays_where_it_is_not_the_entrys():
-    sentence = "Divers found the boys on Sunday."
-    assert trimmed(sentence, ["2018-07-01"], MONDAY) == sentence
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,6 @@ from scripted import DEMO, demo_articles, write_topic
 import tls_assets
 from tls_assets.methods.common.collection import as_date
 from tls_assets.methods.editorial.classifier import FAULTS, MILESTONE, MINOR, Classifier, Labelled, trained
-from tls_assets.methods.editorial.cleaning import cleaned
 from tls_assets.methods.editorial.reports import Report
 
 THURSDAY = date(2022, 9, 8)
@@ -131,31 +130,6 @@ def test_a_day_in_a_side_clause_does_not_date_the_main_one():
 )
 def test_the_day_of_a_sentences_own_event(sentence, days):
     assert [as_date(day).day for day in Report.of(sentence, THURSDAY).days] == days
-
-
-@pytest.mark.parametrize(
-    ("scraped", "prose"),
-    [
-        ("• The mill burned.", "The mill burned."),
-        ("Day 43 : 12 September 2022 The jury retired .", "The jury retired."),
-        ("Smoke over Varne. Photograph: Ada Lind/Getty Images The mill burned.", "The mill burned."),
-        ("VARNE -LRB- Reuters -RRB- - The mill burned .", "The mill burned."),
-        ("Crews at the mill on the night of the fire The owner was arrested.", "The owner was arrested."),
-        ("Toftâ€ ™ s mill â€ “ worth Â£ 3 m â€ “ was â€œsafeâ€ \ufffd .", "Toft’s mill – worth £3m – was “safe”."),
-        ("The mill in SÃ£o Paulo burned, Toft &amp; Co said.", "The mill in São Paulo burned, Toft & Co said."),
-        ('The mill burned . "', "The mill burned."),
-        ('" The mill burned .', "The mill burned."),
-        ('Toft said : " We will rebuild .', 'Toft said: "We will rebuild."'),
-        (
-            'It is gone , " she said , calling it " cruel " and " unfair " .',
-            '"It is gone," she said, calling it "cruel" and "unfair".',
-        ),
-        ('Miss A said the 12" pipe in Ångby cost 3.25 million.', None),
-        ("WHO declares an emergency: 14 dead", None),
-    ],
-)
-def test_entries_are_clean_prose(scraped, prose):
-    assert cleaned(scraped)[0] == (prose or scraped)
 
 
 def test_a_story_that_gave_labels_is_judged_without_them():

@@ -1,7 +1,15 @@
 """Turns tokenised benchmark text into normal prose."""
 
+import html
 import re
+import unicodedata
 
+_ENTITY = re.compile(r"&#?\w+;")
+_GARBLED = re.compile("[âÃÂÅÄÐÑ]")
+# A tokeniser has split some garbled characters, and the last byte of a closing quotation mark is often lost.
+_SPLIT_CHARACTER = re.compile(r"(â€|Ã) (?=[™“”˜¦¢œ©¡£§\ufffd])")
+_LOST_QUOTE = re.compile(r"â€(?:\ufffd|(?= |$))")
+_LOOSE_ENDING = re.compile(r"(?<=\w’) (?=(?:s|t|re|ve|ll|d|m)\b)")
 _ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}", "\\/": "/", "\\*": "*"}
 _ESCAPE = re.compile("|".join(map(re.escape, _ESCAPES)))
 _TOKENISED = re.compile(r" [.,](?: |$)| '(?:s|re|ve|ll|d|m)\b| n't\b|-LRB-|``", re.M)
@@ -20,6 +28,18 @@ _JOINS = [
     (re.compile(r"(?<=[(\[$£€“]) "), ""),
     (re.compile(r"(?<=s) '(?= )"), "'"),
 ]
+
+
+def repaired(text: str) -> str:
+    """Mends garbled characters and HTML entities, and gives line ends, spaces and accents their usual form."""
+    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    if _GARBLED.search(text):
+        from ftfy import fix_encoding
+
+        text = _LOST_QUOTE.sub("â€\x9d", _SPLIT_CHARACTER.sub(r"\1", text))
+        # Word by word, since the rest of the text may be right.
+        text = _LOOSE_ENDING.sub("", " ".join(w if w.isascii() else fix_encoding(w) for w in text.split(" ")))
+    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\N{NO-BREAK SPACE}", " ").strip()
 
 
 def as_prose(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from statistics import mode
 from typing import Any
 
 import polars as pl
@@ -31,18 +32,25 @@ def stems(words: Sequence[str], language: str) -> list[str]:
         return list(words)
 
 
-def not_english(texts: pl.Series) -> list[str]:
-    """The likeliest language of each text that is clearly in another."""
+def languages_of(texts: pl.Series) -> list[str]:
+    """Gives the language of each of a story's texts. One that is too short to tell takes the story's commonest."""
     opening = pl.col("text")
     letters = opening.str.count_matches(r"\p{L}")
-    # English has one of these words in every 50 letters or so. Texts that do are spared the loading of a model.
-    doubtful = (
-        pl.DataFrame({"text": texts.str.head(_OPENING)})
-        .filter(opening.str.count_matches(_ENGLISH_WORDS) * 150 < letters)
-        .with_columns(other_script=opening.str.count_matches(r"\p{Latin}") * 2 < letters)
+    signs = pl.DataFrame({"text": texts.str.head(_OPENING)}, schema={"text": pl.String}).with_columns(
+        # English has one of these words in every 50 letters or so. Texts that do are spared the loading of a model.
+        is_english=opening.str.count_matches(_ENGLISH_WORDS) * 150 >= letters,
+        other_script=opening.str.count_matches(r"\p{Latin}") * 2 < letters,
     )
-    guesses = [(*_identifier().classify(text), other_script) for text, other_script in doubtful.iter_rows()]
-    return [code for code, chance, other_script in guesses if code != ENGLISH and (other_script or chance > _SURE)]
+    guesses = []
+    for text, is_english, other_script in signs.iter_rows():
+        code, chance = (ENGLISH, 1) if is_english else _identifier().classify(text)
+        guesses.append(code if other_script or chance > _SURE else None)
+    usual = mode([code for code in guesses if code] or [ENGLISH])
+    return [code or usual for code in guesses]
+
+
+def not_english(texts: pl.Series) -> list[str]:
+    return [code for code in languages_of(texts) if code != ENGLISH]
 
 
 @cache

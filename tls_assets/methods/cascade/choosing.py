@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from tls_assets.methods.cascade.trimming import trimmed
 from tls_assets.methods.cascade.words import Evidence, word_ids
 from tls_assets.methods.common.collection import as_date
+from tls_assets.text.trimming import trimmed
 
 _CONSIDERED, _FOR_EACH_SENTENCE = 16, 5
 _UNSEEN = 1.4
@@ -83,7 +83,7 @@ def choose_among(
 def _candidates(e: Evidence, day: int, rows: np.ndarray) -> list[Candidate]:
     found = []
     for row, (sentence, mentions) in zip(rows.tolist(), e.with_mentions(rows), strict=True):
-        text = trimmed(sentence, mentions, as_date(day))
+        text = trimmed(sentence, as_date(day), as_date(e.published[row]))
         days = {mention for mention in mentions if len(mention) == 10}
         fitness = (
             (0.8 if _LEANS_ON_CONTEXT.match(text) else 1)

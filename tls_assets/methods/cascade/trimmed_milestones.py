@@ -6,10 +6,10 @@ import polars as pl
 
 from tls_assets.methods.cascade.repeats import mark_repeats
 from tls_assets.methods.cascade.short_list import AFTER_SHORT_LIST
-from tls_assets.methods.cascade.trimming import trimmed
 from tls_assets.methods.common.milestones import milestone
 from tls_assets.methods.strategy import Given, Strategy, needs
 from tls_assets.methods.tables import MILESTONES, table
+from tls_assets.text.trimming import trimmed
 
 
 class Trimmed(Strategy):
@@ -39,5 +39,5 @@ def extracted(given: Given, cluster: dict[str, Any], origin: str = "snippet") ->
     if cluster.get("sentences"):
         return milestone(cluster, cluster["sentences"], origin, cluster["cited"])
     cited = cluster["snippet_ids"][: given.sentences]
-    rows = given["snippets"].select("text", "mentions")[cited].iter_rows()
-    return milestone(cluster, [trimmed(text, mentions, cluster["date"]) for text, mentions in rows], origin, cited)
+    rows = given["snippets"].select("text", "published")[cited].iter_rows()
+    return milestone(cluster, [trimmed(text, cluster["date"], published) for text, published in rows], origin, cited)

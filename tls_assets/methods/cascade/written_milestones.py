@@ -13,10 +13,10 @@ from tls_assets.llm.question import Question
 from tls_assets.methods.cascade.grounding import is_grounded
 from tls_assets.methods.cascade.repeats import NEIGHBOURING_DAYS, likeness
 from tls_assets.methods.cascade.trimmed_milestones import Trimmed, extracted
-from tls_assets.methods.cascade.trimming import trimmed
 from tls_assets.methods.common.milestones import milestone
 from tls_assets.methods.strategy import Given, needs
 from tls_assets.text.sentences import split_sentences
+from tls_assets.text.trimming import trimmed
 
 Row = dict[str, Any]
 
@@ -52,7 +52,7 @@ class _Reading:
             days += [day for day in mentioned if start <= day <= end and abs((day - own[0]).days) <= NEIGHBOURING_DAYS]
             # A small model can't work out "on Monday", so the day that a report names is stated for it.
             how, day = ("Happened", mentioned[0]) if len(mentioned) == 1 else ("Published", row["published"])
-            reports[row["snippet_id"]] = trimmed(row["text"], row["mentions"], day)
+            reports[row["snippet_id"]] = trimmed(row["text"], day, row["published"])
             headings[row["snippet_id"]] = f"{how} {_spelled(day)}" + (f" {day.year}" if day.year != own[0].year else "")
         return cls(clusters, reports, headings, {_spelled(day): day for day in days})
 
@@ -134,7 +134,7 @@ def _milestones(given: Given, reading: _Reading, reply: Any) -> list[Row]:
     days = sorted(events, key=lambda day: abs((day - best["date"]).days))
     rows = []
     for cluster, day in zip(reading.clusters, days, strict=False):
-        sentences = [trimmed(text, [str(day)], day) for text in split_sentences(events[day])[: given.sentences]]
+        sentences = [trimmed(text, day, day) for text in split_sentences(events[day])[: given.sentences]]
         if is_grounded(" ".join(sentences), list(reading.reports.values()), given.topic):
             given.counts["dates_moved"] += day != cluster["date"]
             # A confidence is for an extracted sentence, and says nothing of what the model wrote.

@@ -9,9 +9,9 @@ from tls_assets.methods.cascade.choosing import considered, roughly_ranked
 from tls_assets.methods.cascade.short_list import LikelyDay
 from tls_assets.methods.cascade.words import Evidence, word_ids
 from tls_assets.methods.editorial.classifier import Classifier, sentence_key, shipped
-from tls_assets.methods.editorial.cleaning import unbulleted
 from tls_assets.methods.editorial.entry_features import entry_features
 from tls_assets.methods.editorial.reports import OPENING, Reports
+from tls_assets.text.entries import unbulleted
 
 _SURE = 0.9
 """Above this chance sentences count alike, so that the best told of them wins and not the safest."""

@@ -8,14 +8,14 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from tls_assets.methods.cascade.trimming import trimmed
 from tls_assets.methods.cascade.words import Evidence
 from tls_assets.methods.common.collection import as_date, as_day
 from tls_assets.methods.editorial.clauses import Clauses
-from tls_assets.methods.editorial.cleaning import cleaned
 from tls_assets.methods.editorial.verbs import DETERMINERS
+from tls_assets.text.calendar import DAY, MONTH, TH, WEEKDAY
 from tls_assets.text.dates import date_mentions
-from tls_assets.text.dates.anchors import DAY, MONTH, TH, WEEKDAY
+from tls_assets.text.entries import cleaned
+from tls_assets.text.trimming import trimmed
 
 _VAGUE_PAST = re.compile(
     r"\b(?:last (?:week(?:end)?|summer|autumn|fall|winter|spring)|(?:weeks|months|years|days|decades?) (?:ago|earlier)"
@@ -49,17 +49,8 @@ _NOT_WHEN = frozenset(
     )
 ) | DETERMINERS - {"this"}
 _CAPTION = re.compile(r"\b(?:REUTERS|Photo(?:graph)?\b|Getty|pictured|file (?:photo|picture))|\d\d?, \d{4}\.$")
-_QUOTE = re.compile('["“]')
 _DIGIT = re.compile(r"\d")
 _WHOLE = re.compile(r"[\"“'‘(\[]?[^\W_a-z].*[.!?][\"”’')\]]*")
-# What the cascade's trims leave, as they can't know that the word is no subject.
-_OPENING_DAY = re.compile(
-    r"^(?:Yesterday|Today|Last night|This (?:morning|afternoon|evening))(?: morning| afternoon| evening)?,? (?=\w)"
-)
-_LINK = re.compile(
-    r"^(?:But|And|(?:However|Meanwhile|Also|Separately|(?:On t|Later t|Earlier t|T)h(?:e|at)(?: same)? day),) (?=\w)"
-)
-_PART_OF_TODAY = re.compile(r"(?<!\bearly)(?<!\blater)(?<!\bearlier) this (?:morning|afternoon|evening)(?=[ ,.])")
 _CLOCK = re.compile(r"\d[.:]\d\d")
 OPENING, _LONGEST_HEADING = 4, 40
 _LONGEST, _NEAR_VERB = 1200, 7
@@ -84,6 +75,7 @@ class Report:
     text: str
     clauses: Clauses
     times: list[Time]
+    published: date
 
     @staticmethod
     @lru_cache(REMEMBERED)
@@ -106,7 +98,7 @@ class Report:
         # A chronology puts the day before the sentence. A time stamp or a caption there says nothing of the event.
         if heading and len(heading) < _LONGEST_HEADING and not _CLOCK.search(heading):
             times += [Time(as_day(each.day), "heading", 0) for each in date_mentions(heading, published) if each.day]
-        return Report(text, clauses, times)
+        return Report(text, clauses, times, published)
 
     def days_in(self, *places: str) -> list[int]:
         return [time.day for time in self.times if time.day is not None and time.place in places]
@@ -122,16 +114,7 @@ class Report:
 
     def as_entry(self, day: int) -> str:
         """Without the words for the day that the entry states. Those for another day show that it isn't meant."""
-        named = [
-            time
-            for time in self.times
-            if time.day is not None and time.place != "heading" and (time.is_relative or time.day == day)
-        ]
-        text = trimmed(self.text, [str(as_date(time.day)) for time in named], as_date(day))
-        if all(time.day == day and time.place != "object" for time in named) and named and not _QUOTE.search(text):
-            text = _PART_OF_TODAY.sub("", _OPENING_DAY.sub("", text) if self.clauses.verb > 2 else text)
-        text = _LINK.sub("", text)
-        return text[:1].upper() + text[1:] if self.text[:1].isupper() else text
+        return trimmed(self.text, as_date(day), self.published)
 
     @cached_property
     def is_vague(self) -> bool:

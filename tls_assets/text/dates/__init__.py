@@ -10,8 +10,9 @@ from collections.abc import Callable
 from datetime import date, datetime
 
 from tls_assets.errors import InputError
+from tls_assets.text.calendar import DAY_PARTS, MONTHS, OFFSETS, WEEKDAYS, YEAR
 from tls_assets.text.dates import calendar_dates, relative_dates
-from tls_assets.text.dates.anchors import DAY_PARTS, MONTHS, OFFSETS, WEEKDAYS, YEAR, Anchor, DateMention
+from tls_assets.text.dates.anchors import Anchor, DateMention
 from tls_assets.text.dates.weekdays import read_weekday
 
 __all__ = ["ANCHOR_HINT", "DateMention", "date_mentions"]

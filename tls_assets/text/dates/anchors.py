@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from tls_assets.text.calendar import DAY_PART
+
 
 @dataclass(frozen=True, slots=True)
 class DateMention:
@@ -18,11 +20,6 @@ class DateMention:
         return date.fromisoformat(self.value) if len(self.value) == 10 else None
 
 
-MONTH_NAMES = "January February March April May June July August September October November December"
-MONTHS = {name: n for n, full in enumerate(MONTH_NAMES.split(), 1) for name in (full, full[:3])} | {"Sept": 9}
-WEEKDAYS = {name + "day": n for n, name in enumerate(("Mon", "Tues", "Wednes", "Thurs", "Fri", "Satur", "Sun"))}
-OFFSETS = {"yesterday": -1, "today": 0, "tonight": 0, "tomorrow": 1}
-DAY_PARTS = ("morning", "afternoon", "evening", "night")
 DAYS_IN = {"day": 1, "week": 7, "fortnight": 14}
 MONTHS_IN = {"month": 1, "year": 12, "decade": 120, "century": 1200}
 _ONES = "one|two|three|four|five|six|seven|eight|nine"
@@ -34,17 +31,12 @@ _NUMBERS = {
     **{name: 10 * n for n, name in enumerate(_TENS.split("|"), 2)},
 }
 
-MONTH = "|".join(sorted(MONTHS, key=len, reverse=True))
-WEEKDAY = "|".join(WEEKDAYS)
 COUNT = rf"\d{{1,3}}|(?:{_TENS})(?:[- ](?:{_ONES}))?|{_TEENS}|{_ONES}|a"
 UNIT = "|".join([*DAYS_IN, *MONTHS_IN])
-DAY = r"(?:3[01]|[12]\d|0?[1-9])"
-TH = r"(?: ?(?:st|nd|rd|th))?"
-YEAR = r"(?:1[6-9]|20)\d\d"
 NO_QUANTITY = r"(?![\w%]|[.,:]\d|\s(?:percent|per cent|million|billion|people|years|days|hours|times)\b)"
 MODIFIER = re.compile(r"\b(last|this past|this coming|next|this)\s$", re.I)
 
-_PART_AFTER = re.compile(rf"\s(?:{'|'.join(DAY_PARTS)})\b")
+_PART_AFTER = re.compile(rf"\s(?:{DAY_PART})\b")
 _LAST_DAY_REACH = 300
 
 

@@ -3,19 +3,8 @@
 import re
 from datetime import date
 
-from tls_assets.text.dates.anchors import (
-    DAY,
-    MODIFIER,
-    MONTH,
-    MONTH_NAMES,
-    MONTHS,
-    NO_QUANTITY,
-    TH,
-    WEEKDAY,
-    WEEKDAYS,
-    Anchor,
-    DateMention,
-)
+from tls_assets.text.calendar import DAY, MONTH, MONTH_NAMES, MONTHS, TH, WEEKDAY, WEEKDAYS
+from tls_assets.text.dates.anchors import MODIFIER, NO_QUANTITY, Anchor, DateMention
 from tls_assets.text.dates.years import UnknownYear, full_year, inferred_year, stated_year
 
 Span = tuple[int, int, int]
@@ -129,7 +118,7 @@ def _year_in_digits(at: Anchor, span: Span) -> tuple[int, int] | None:
     if re.search("[-/]", at.text[start:end]):
         found = at.right(_YEAR_AFTER_DAY, end)
     else:
-        found = at.right(_SPACED_YEAR) if end == at.end and at.word.title() not in MONTH_NAMES.split() else None
+        found = at.right(_SPACED_YEAR) if end == at.end and at.word.title() not in MONTH_NAMES else None
     if not found:
         return None
     return (int(found[1]) if len(found[1]) == 4 else full_year(int(found[1]), at.published)), found.end()
@@ -150,7 +139,7 @@ def _read_bare_month(at: Anchor, month: int) -> list[DateMention]:
         return [DateMention(at.start, stated[1], f"{stated[0]:04d}-{month:02d}")]
     modifier = at.left(MODIFIER)
     # These months are also words and people's names, and so is every abbreviation.
-    doubtful = at.word not in MONTH_NAMES.split() or at.word in ("March", "April", "May", "June", "August")
+    doubtful = at.word not in MONTH_NAMES or at.word in ("March", "April", "May", "June", "August")
     if doubtful and not modifier and (not at.left(_MONTH_LEAD) or at.right(_NAME_FOLLOWS)):
         return []
     year = inferred_year(at, at.start, at.end, month, None)

@@ -3,15 +3,13 @@
 import re
 from datetime import date, timedelta
 
+from tls_assets.text.calendar import OFFSETS, WEEKDAY, YEAR
 from tls_assets.text.dates.anchors import (
     COUNT,
     DAYS_IN,
     MODIFIER,
     MONTHS_IN,
-    OFFSETS,
     UNIT,
-    WEEKDAY,
-    YEAR,
     Anchor,
     DateMention,
     count,

@@ -4,23 +4,8 @@ import calendar
 import re
 from datetime import date, timedelta
 
-from tls_assets.text.dates.anchors import (
-    COUNT,
-    DAY,
-    DAYS_IN,
-    MODIFIER,
-    MONTH,
-    MONTHS,
-    TH,
-    WEEKDAY,
-    WEEKDAYS,
-    YEAR,
-    Anchor,
-    DateMention,
-    count,
-    month_from,
-    shift,
-)
+from tls_assets.text.calendar import DAY, MONTH, MONTHS, TH, WEEKDAY, WEEKDAYS, YEAR
+from tls_assets.text.dates.anchors import COUNT, DAYS_IN, MODIFIER, Anchor, DateMention, count, month_from, shift
 from tls_assets.text.dates.relative_dates import days_counted_on, has_an_offset
 from tls_assets.text.dates.tense import (
     is_put_off,

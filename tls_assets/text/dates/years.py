@@ -3,7 +3,8 @@
 import re
 from datetime import date
 
-from tls_assets.text.dates.anchors import COUNT, MODIFIER, MONTH, NO_QUANTITY, YEAR, Anchor, DateMention, count, shift
+from tls_assets.text.calendar import MONTH, YEAR
+from tls_assets.text.dates.anchors import COUNT, MODIFIER, NO_QUANTITY, Anchor, DateMention, count, shift
 from tls_assets.text.dates.tense import looks_ahead, sentence_start
 
 _ROUGHLY = "nearly|almost|about|around|over|more than|some|half|several|many|few|hundred"

@@ -1,16 +1,10 @@
 """A scraped sentence as clean prose: without garbled characters, a page's furniture or a stray quotation mark."""
 
-import html
 import re
 
-from tls_assets.text.cleaning import for_reading, untokenised
-from tls_assets.text.dates.anchors import DAY, MONTH, TH, WEEKDAY
+from tls_assets.text.calendar import DAY, MONTH, TH, WEEKDAY
+from tls_assets.text.cleaning import for_reading, repaired, untokenised
 
-_GARBLED = re.compile("[âÃÂÅÄÐÑ]")
-# A tokeniser has split some garbled characters, and the last byte of a closing quotation mark is often lost.
-_SPLIT_CHARACTER = re.compile(r"(â€|Ã) (?=[™“”˜¦¢œ©¡£§\ufffd])")
-_LOST_QUOTE = re.compile(r"â€(?:\ufffd|(?= |$))")
-_LOOSE_ENDING = re.compile(r"(?<=\w’) (?=(?:s|t|re|ve|ll|d|m)\b)")
 _TOKENISED = re.compile(r" [.,:;?](?: |$)| '(?:s|re|ve|ll|d|m)?(?: |$)|`")
 _BULLET = re.compile(r"^(?:[\s•·▪■●◦►▶*>|#–—\ufffd]|-(?!\d|[LR][RSC]B-)|\.\.\.|…|\(?\d\d?[.)] (?=[A-Z]))+")
 
@@ -61,7 +55,7 @@ _INTRODUCES = re.compile(r"(?::|\b(?:said|says|saying|added|adding|wrote|asked),
 
 def unbulleted(sentence: str) -> str:
     """The cleaning that suits every language."""
-    return _BULLET.sub("", _ungarbled(sentence)) or sentence
+    return _BULLET.sub("", repaired(sentence)) or sentence
 
 
 def cleaned(sentence: str) -> tuple[str, str]:
@@ -78,18 +72,6 @@ def _untokenised(text: str) -> str:
     """Quotation marks are paired here and hidden from `untokenised`, which pairs them by count alone."""
     text = _quotes_paired(text.replace("``", _OPENING).replace("''", '"'), tokenised=True)
     return untokenised(text.replace('"', _OPENING)).replace(_OPENING, '"').replace("# ", "£")
-
-
-def _ungarbled(text: str) -> str:
-    if "&" in text:
-        text = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), text)
-    if not _GARBLED.search(text):
-        return text
-    from ftfy import fix_encoding
-
-    text = _LOST_QUOTE.sub("â€\x9d", _SPLIT_CHARACTER.sub(r"\1", text))
-    # Word by word, since the rest of the sentence may be right.
-    return _LOOSE_ENDING.sub("", " ".join(word if word.isascii() else fix_encoding(word) for word in text.split(" ")))
 
 
 def _quotes_paired(text: str, *, tokenised: bool) -> str:

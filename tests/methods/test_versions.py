@@ -34,6 +34,8 @@ def bags_of_words(_runtime, _model, _identity, texts):
 def fingerprint(frame):
     """A hash of what must be equal, and the sum of what may differ in its last digits."""
     floats = []
+    if "precision" in frame.columns and frame["precision"].is_null().all():
+        frame = frame.drop("precision")
 
     def exact(value):
         if isinstance(value, float):

@@ -6,13 +6,15 @@ from typing import Any
 import polars as pl
 
 _IDS = pl.List(pl.Int32)
+_WHEN = {"date": pl.Date(), "precision": pl.String()}
+"""The columns that hold a `Period`: its first day, and "day", "month" or "year". A NULL precision means a day."""
 
 SNIPPETS = pl.Schema(
     {
         "snippet_id": pl.Int32(),
         "article_id": pl.String(),
         "published": pl.Date(),
-        "date": pl.Date(),
+        **_WHEN,
         "date_source": pl.String(),
         "text": pl.String(),
         "origin": pl.String(),
@@ -51,7 +53,7 @@ _FOR_REVIEW = {"confidences": pl.List(pl.Float64), "alternatives": pl.List(pl.St
 CLUSTERS = pl.Schema(
     {
         "cluster_id": pl.Int32(),
-        "date": pl.Date(),
+        **_WHEN,
         "size": pl.Int32(),
         "score": pl.Float64(),
         "snippet_ids": _IDS,
@@ -64,7 +66,7 @@ CLUSTERS = pl.Schema(
 MILESTONES = pl.Schema(
     {
         "cluster_id": pl.Int32(),
-        "date": pl.Date(),
+        **_WHEN,
         "size": pl.Int32(),
         "text": pl.String(),
         "sentences": pl.List(pl.String),
@@ -77,7 +79,7 @@ MILESTONES = pl.Schema(
 )
 TIMELINES = pl.Schema(
     {
-        "date": pl.Date(),
+        **_WHEN,
         "position": pl.Int32(),
         "text": pl.String(),
         "cluster_id": pl.Int32(),

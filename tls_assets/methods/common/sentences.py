@@ -69,7 +69,7 @@ class Sentences(Strategy):
                 snippet_id=pl.int_range(pl.len()),
                 date=mentioned.str.to_date("%Y-%m-%d", strict=False).fill_null(pl.col("published")),
                 date_source=pl.when(mentioned.is_null()).then(pl.lit("published")).otherwise(pl.lit("mention")),
-                **dict.fromkeys(("source", "grounding", "who", "what")),
+                **dict.fromkeys(("precision", "source", "grounding", "who", "what")),
             )
             .select(SNIPPETS.names())
             .cast(SNIPPETS)

@@ -1,1 +1,1 @@
-"""The construction of ENTITIES: a reference from a timeline page, articles about its entity, and filters."""
+"""The research benchmarks: their folder layouts, and how a dataset like ENTITIES is built."""

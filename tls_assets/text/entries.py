@@ -47,6 +47,8 @@ _TAIL = re.compile(
     rf"(?<=[\w.!?\"”])(?: (?:Photograph|Photo|Picture|Image|Credit): {_CREDIT}\.?|(?: {_DATE})? Last updated at "
     rf"{_CLOCK}| ?\[(?:\d+|citation needed)\]| (?:Read more|Continue reading)\W*)$"
 )
+_WHOLE = re.compile(r"[\"“'‘(\[]?[^\W_a-z].*(?<!\.\.)[.!?][\"”’')\]]*")
+_CAPTION = re.compile(r"^(?i:caption|photo(?:graph)?|picture|image|file photo) ?:")
 _AMOUNT = re.compile(r"([$£€][\d.,]+) (m|bn|tn)\b")
 _OPENING = "‟"
 _QUOTE = re.compile(f'( ?)(["“”{_OPENING}])( ?)')
@@ -66,6 +68,11 @@ def cleaned(sentence: str) -> tuple[str, str]:
         text = _BULLET.sub("", text[found.end() :])
     prose = _quotes_paired(_AMOUNT.sub(r"\1\2", text).replace(" - and - a-", "-and-a-"), tokenised=False).strip()
     return prose or sentence, whole.removesuffix(text)
+
+
+def is_whole(prose: str) -> bool:
+    """Tells whether cleaned text is a whole sentence, and no fragment or caption."""
+    return bool(_WHOLE.fullmatch(prose)) and not _CAPTION.search(prose)
 
 
 def _untokenised(text: str) -> str:

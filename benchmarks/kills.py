@@ -15,9 +15,9 @@ from processes import TLS, light_experiment, running, wait_for
 from scripted import Server, write_dataset
 
 from tls_assets.corpus.sources import Part
+from tls_assets.stages import STAGES
 from tls_assets.warehouse.catalogue import ensure_catalogue, query
 from tls_assets.warehouse.datasets import Datasets
-from tls_assets.warehouse.relations import RELATIONS
 from tls_assets.warehouse.workspace import Workspace
 
 
@@ -30,7 +30,7 @@ def fresh(folder: Path) -> Workspace:
 
 
 def tables(workspace: Workspace) -> list:
-    return [query(workspace, f"FROM {asset} ORDER BY ALL") for asset in RELATIONS]
+    return [query(workspace, f"FROM {asset} ORDER BY ALL") for asset in STAGES]
 
 
 def first_write(workspace: Workspace) -> float:

@@ -1,31 +1,33 @@
 """News timeline summarization and its evaluation. The public names are those in `__all__`."""
 
-from importlib import import_module
 from typing import Any
 
+from tls_assets.api import compare, date_mentions, import_dataset, plan, read_timeline, run, score, sql, summarize
+from tls_assets.errors import InputError
 from tls_assets.progress import log_to_stderr
 
 __version__ = "0.3.0"
-
-# Imported on first use, so that the command starts without loading what it doesn't need.
-_PUBLIC = {
-    "InputError": "errors",
-    "Strategy": "methods.strategy",
-    "compare": "api",
-    "date_mentions": "text.dates",
-    "import_dataset": "api",
-    "read_timeline": "corpus.timeline_files",
-    "run": "api",
-    "score": "analysis.file_scores",
-    "sql": "api",
-    "summarize": "pipeline.summarizing",
-}
-__all__ = sorted(_PUBLIC)
+__all__ = [
+    "InputError",
+    "Strategy",
+    "compare",
+    "date_mentions",
+    "import_dataset",
+    "plan",
+    "read_timeline",
+    "run",
+    "score",
+    "sql",
+    "summarize",
+]
 
 log_to_stderr()
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _PUBLIC:
+    """Imports `Strategy` on first use, since it loads NumPy and Polars, which `tls --help` should not wait for."""
+    if name != "Strategy":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_PUBLIC[name]}"), name)
+    from tls_assets.methods.strategy import Strategy
+
+    return Strategy

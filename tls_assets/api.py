@@ -1,35 +1,80 @@
-"""The commands `import`, `run`, `sql` and `compare`, for Python. Each returns a Polars frame."""
+"""The public functions. Each imports what it needs when it is called, so that a command loads only its own part."""
+
+from __future__ import annotations
 
 import logging
 import os
 from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import polars as pl
+from tls_assets.files import Location
 
-from tls_assets.corpus.readers.records import Reading
-from tls_assets.experiment.overrides import Overrides, as_typed
-from tls_assets.pipeline.freshness import up_to_date_flags
-from tls_assets.pipeline.importing import Location, import_part
-from tls_assets.pipeline.steady import set_steady
-from tls_assets.warehouse.catalogue import frame
-from tls_assets.warehouse.datasets import Datasets
-from tls_assets.warehouse.workspace import Workspace
+if TYPE_CHECKING:
+    import polars as pl
+
+    from tls_assets.analysis.file_scores import Timelines
+    from tls_assets.corpus.articles import Articles
+    from tls_assets.defs.launching import Finished
+    from tls_assets.experiment.overrides import Overrides
+    from tls_assets.metrics.terms import Tokenizer
+    from tls_assets.text.dates.anchors import DateMention
+    from tls_assets.timeline import CitedTimeline, Timeline
+    from tls_assets.warehouse.datasets import ImportReport
+    from tls_assets.warehouse.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
-if TYPE_CHECKING:
-    from tls_assets.pipeline.registry import Partition
+
+def summarize(
+    articles: Articles,
+    keywords: str | Sequence[str] | None = None,
+    *,
+    query: str | None = None,
+    edits: Location | None = None,
+    method: Location | None = None,
+    dates: int | None = None,
+    sentences: int | None = None,
+    from_: date | str | None = None,
+    to: date | str | None = None,
+    settings: Overrides = None,
+    model: str | None = None,
+    base_url: str | None = None,
+    batch: Location | None = None,
+    **reading: Any,
+) -> CitedTimeline:
+    """Makes a timeline of `articles`, which is a path, records or a Polars frame. It needs no workspace.
+
+    The timeline is `{date: [sentence, ...]}`, and its `sources` holds each date's articles. The method is `editorial`,
+    or `cascade` if a model is named. The options are those of `tls summarize`.
+    """
+    from tls_assets.corpus.readers.records import Reading
+    from tls_assets.experiment.overrides import overrides
+    from tls_assets.pipeline import summarizing
+
+    how = Reading(**reading)
+    changes = overrides(settings, model, base_url, batch)
+    changes |= summarizing.task_settings(dates, sentences, from_, to, how.day_first)
+    experiment = summarizing.one_method(method or ("cascade" if model or base_url or batch else "editorial"), changes)
+    return summarizing.summarize(articles, _listed(keywords), query, edits, experiment, how)
 
 
-def _listed(value: Any) -> list[Any]:
-    """One value stands for a list of one."""
-    return [] if value is None else [value] if isinstance(value, str | os.PathLike) else list(value)
+def import_dataset(path: Location | None = None, name: str | None = None, **options: Any) -> pl.DataFrame:
+    """Imports articles, a benchmark or references alone, and returns the dataset's rows of `tasks`.
+
+    The options are those of `import_files`.
+    """
+    report = import_files(path, name, **options)
+    for line in report.note_lines():
+        log.info(line)
+    where = "FROM tasks WHERE dataset = ? ORDER BY topic, reference"
+    return sql(where, [report.name], workspace=options.get("workspace"))
 
 
-def import_dataset(
-    path: Location | None = None,
-    name: str | None = None,
+def import_files(
+    path: Location | None,
+    name: str | None,
     *,
     add: bool = False,
     keywords: Location | Sequence[str] | None = None,
@@ -40,53 +85,89 @@ def import_dataset(
     reference: Location | Sequence[Location] | None = None,
     workspace: Location | None = None,
     **reading: Any,
-) -> pl.DataFrame:
-    """Imports articles, a benchmark or references alone, and returns the dataset's rows of `tasks`.
+) -> ImportReport:
+    """Does what `tls import` does, and reports what was read. A keyword is a word, or a JSON file of topics' words."""
+    from tls_assets.corpus.readers.records import Reading
+    from tls_assets.pipeline.importing import import_part
 
-    The options are those of `tls import`. `keywords` is its JSON file, or a list of words as `keyword` is.
+    words = [*_listed(keyword), *_listed(keywords)]
+    return import_part(workspace, path, name, add, words, topic, _listed(reference), Reading(**reading), query, edits)
+
+
+def run(experiment: Location, dataset: str | None = None, settings: Overrides = None, **options: Any) -> pl.DataFrame:
+    """Brings an experiment or a sweep up to date, and returns its rows of `leaderboard`.
+
+    The options are those of `launch`.
     """
-    is_file = isinstance(keywords, str | os.PathLike)
-    words = [*_listed(keyword), *([] if is_file else _listed(keywords))]
-    file = _listed(keywords)[0] if is_file else None
-    report = import_part(
-        workspace, path, name, add, file, words, topic, _listed(reference), Reading(**reading), query, edits
-    )
-    for line in report.note_lines():
-        log.info(line)
-    return frame(Workspace(workspace), "FROM tasks WHERE dataset = ? ORDER BY topic, reference", [report.name])
+    return launch(experiment, dataset, settings, **options).scores
 
 
-def run(
+def launch(
     experiment: Location,
     dataset: str | None = None,
-    settings: Overrides | None = None,
+    settings: Overrides = None,
     *,
     topics: str | Sequence[str] | None = None,
     name: str | None = None,
+    model: str | None = None,
+    base_url: str | None = None,
+    batch: Location | None = None,
     steady: bool | None = None,
     retry_fallbacks: bool = False,
     dask: str | None = None,
     workspace: Location | None = None,
-) -> pl.DataFrame:
-    """Brings an experiment or a sweep up to date, and returns its rows of `leaderboard`."""
+) -> Finished:
+    """Does what `tls run` does, and returns the scores with what each run computed and reused."""
     from tls_assets.defs.launching import launch_all
+    from tls_assets.experiment.overrides import overrides
+    from tls_assets.pipeline.registry import partitions_of
+    from tls_assets.pipeline.steady import set_steady
+    from tls_assets.warehouse.workspace import Workspace
+
+    opened, changes = Workspace(workspace), overrides(settings, model, base_url, batch)
+    partitions = partitions_of(opened, experiment, dataset, _listed(topics), changes, name)
+    set_steady(opened, partitions, steady)
+    return launch_all(opened, partitions, dask, retry_fallbacks)
+
+
+def plan(
+    experiment: Location,
+    dataset: str | None = None,
+    settings: Overrides = None,
+    *,
+    topics: str | Sequence[str] | None = None,
+    name: str | None = None,
+    model: str | None = None,
+    base_url: str | None = None,
+    batch: Location | None = None,
+    retry_fallbacks: bool = False,
+    workspace: Location | None = None,
+) -> pl.DataFrame:
+    """Says what `run` would compute, why, and at what cost, in a row for each experiment and asset."""
+    from dataclasses import asdict
+
+    import polars as pl
+
+    from tls_assets.experiment.overrides import overrides
+    from tls_assets.llm.identity import Identities
+    from tls_assets.pipeline import planner
     from tls_assets.pipeline.registry import partitions_of
 
-    opened = Workspace(workspace)
-    partitions = partitions_of(opened, os.fspath(experiment), dataset, _listed(topics), as_typed(settings), name)
-    set_steady(opened, partitions, steady)
-    launch_all(opened, partitions, _listed(topics), dask, retry_fallbacks)
-    return leaderboard_rows(opened, partitions)
-
-
-def leaderboard_rows(workspace: Workspace, partitions: Sequence["Partition"]) -> pl.DataFrame:
-    where = [partitions[0].dataset, [partition.spec.name for partition in partitions]]
-    return sql("FROM leaderboard WHERE dataset = ? AND list_contains(?, experiment)", where, workspace=workspace.root)
+    opened, changes = open_workspace(workspace), overrides(settings, model, base_url, batch)
+    identities = Identities(opened.models)
+    rows = [
+        {"experiment": partition.spec.name, "dataset": partition.dataset, "asset": asset} | asdict(planned)
+        for partition in partitions_of(opened, experiment, dataset, _listed(topics), changes, name)
+        for asset, planned in planner.plan(opened, partition, identities, retry_fallbacks=retry_fallbacks)[1].items()
+    ]
+    return pl.DataFrame(rows, schema_overrides={"reasons": pl.List(pl.String)})
 
 
 def sql(query: str, parameters: Sequence[Any] = (), *, workspace: Location | None = None) -> pl.DataFrame:
-    """Answers a query. Each `?` in it stands for one of `parameters`."""
-    return frame(up_to_date_flags(workspace), query, parameters)
+    """Answers a query of the workspace. Each `?` in it stands for one of `parameters`."""
+    from tls_assets.warehouse.catalogue import frame
+
+    return frame(open_workspace(workspace), query, parameters)
 
 
 def compare(
@@ -99,8 +180,74 @@ def compare(
     workspace: Location | None = None,
 ) -> pl.DataFrame:
     """Tests each pair of experiments, or of all on the dataset. `NAME@RUN` is an experiment as a run left it."""
+    import polars as pl
+
     from tls_assets.analysis.comparison import comparisons
 
-    opened, names = up_to_date_flags(workspace), [name for each in experiments for name in _listed(each)]
-    rows = comparisons(opened, Datasets(opened).choose(dataset), names, _listed(metrics), trials, seed, alpha)
+    opened, dataset = open_dataset(workspace, dataset)
+    names = [name for each in experiments for name in _listed(each)]
+    rows = comparisons(opened, dataset, names, _listed(metrics), trials, seed, alpha)
     return pl.DataFrame(rows, infer_schema_length=None, schema_overrides={"flags": pl.String})
+
+
+def score(
+    prediction: Timelines,
+    references: Timelines | Sequence[Timelines],
+    *,
+    tokenizer: Tokenizer = "standard",
+    semantic: bool = False,
+    topic: str | None = None,
+    settings: Overrides = None,
+    workspace: Location | None = None,
+) -> dict[str, Any]:
+    """Scores a timeline against one or more references: ROUGE-1 and -2 in every variant, and Date-F1.
+
+    AR-1 is `score(...)["align+ m:1"]["rouge_1"]["f_score"]`. With `semantic`, the judge adds the metrics of semantic
+    alignment under "semantic". A timeline is a mapping of dates to sentences, or a path. Several predictions, in a
+    file or a folder, are averaged, and each one's scores are under "tasks".
+    """
+    from tls_assets.analysis import file_scores
+
+    return file_scores.score(
+        prediction,
+        references,
+        tokenizer=tokenizer,
+        semantic=semantic,
+        topic=topic,
+        settings=settings or (),
+        workspace=workspace,
+    )
+
+
+def read_timeline(path: Location) -> Timeline:
+    """Reads a file that holds one timeline, as `{date: [sentence, ...]}`."""
+    from tls_assets.corpus import timeline_files
+
+    return timeline_files.read_timeline(Path(path))
+
+
+def date_mentions(text: str, published: date | str) -> list[DateMention]:
+    """Finds the days, months and years that a text mentions, given the day on which it was published."""
+    from tls_assets.text import dates
+
+    return dates.date_mentions(text, published)
+
+
+def open_workspace(workspace: Location | None) -> Workspace:
+    """Opens a workspace for reading, after checking which of its results are out of date."""
+    from tls_assets.pipeline.freshness import up_to_date_flags
+
+    return up_to_date_flags(workspace)
+
+
+def open_dataset(workspace: Location | None, dataset: str | None) -> tuple[Workspace, str]:
+    """Opens a workspace for reading, and returns it with the name of this dataset, or else of its only one."""
+    from tls_assets.warehouse.datasets import Datasets
+
+    opened = open_workspace(workspace)
+    return opened, Datasets(opened).choose(dataset)
+
+
+def _listed(value: Any) -> list[Any]:
+    """Turns one value into a list of one, and None into an empty list."""
+    return [] if value is None else [value] if isinstance(value, str | os.PathLike) else list(value)

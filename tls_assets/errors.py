@@ -20,6 +20,12 @@ class ModelError(TlsError):
     """A model could not be reached or loaded. Nothing computed during the failure is stored."""
 
 
+class AwaitingAnswers(TlsError):
+    """Requests have been written to a batch folder, and the work goes on once their answers are there."""
+
+    exit_code = 3
+
+
 def closest(wrong: str, names: Iterable[str]) -> str:
     """The sentence that follows "no such name"."""
     known = sorted(names)

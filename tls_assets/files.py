@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+Location = str | os.PathLike[str]
+
 
 def digest(value: Any) -> str:
     """A stable 128-bit hash of bytes, or of anything that JSON can hold."""

@@ -109,7 +109,7 @@ def test_another_system_stands_on_the_leaderboard(tls, tmp_path):
     tls.compute("clust", "rouge.tokenizer=unicode", name="unicode")
     rows = {
         (row["b"], row["by"]): row
-        for row in tls("compare", "ours", "again", "copy", "unicode", "--metric", "ar1", "--json").json
+        for row in tls("compare", "ours", "again", "copy", "unicode", "--metric", "ar1", "--format=json").json
         if row["a"] == "ours"
     }
     assert (rows["again", "task"]["p"], rows["copy", "topic"]["p"]) == (1, 0.5)

@@ -131,7 +131,7 @@ def test_a_steady_refresh_adds_only_what_is_new(tls):
     assert tls("run", METHOD, "--set", "task.dates=4", "--name", "e", "--steady").code == 0
     after = entries(tls)
     assert {day: after[day] for day in before} == before
-    changes = tls("changes", "e", "--json").json
+    changes = tls("changes", "e", "--format=json").json
     assert (
         [(row["change"], row["date"]) for row in changes]
         == [("added", day) for day in after if day not in before]

@@ -100,7 +100,7 @@ def test_every_preset_keeps_the_rules(tls, tmp_path):
     )
     for view in ("main_results", "adjacent_dates", "strategy_comparison", "task_correlations", "running_times"):
         assert tls.one(f"SELECT count(*) FROM {view} WHERE experiment = 'datewise'") > 0
-    ours = tls("compare", "oracle-full", "clust", "--metric", "ar1", "--json").json[0]["p"]
+    ours = tls("compare", "oracle-full", "clust", "--metric", "ar1", "--format=json").json[0]["p"]
     in_sql = (
         "SELECT p FROM baseline_significance WHERE (experiment, baseline, metric) = ('oracle-full', 'clust', 'ar1')"
     )

@@ -145,7 +145,7 @@ def test_explain(tls, experiment):
     assert tls.one(f"SELECT count(reply) FROM ({asked}) JOIN calls USING (call)") == 12
 
     tls.compute(experiment, "selection.n=1")
-    stages = {stage["asset"]: stage for stage in tls("explain", "e", "--run", "previous", "--json").json["stages"]}
+    stages = {stage["asset"]: stage for stage in tls("explain", "e@previous", "e", "--json").json["stages"]}
     assert (stages["milestones"]["different"], stages["timelines"]["why"][0]) == (0, "n: 0.5 -> 1.0")
     tls.compute(experiment, name="other")
     assert "n: 1.0 -> 0.5" in tls("explain", "e", "other").out

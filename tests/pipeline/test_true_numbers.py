@@ -50,7 +50,7 @@ def test_a_new_reference_outdates_a_score_and_history_keeps_it(tls, scored):
     history = tls.sql("SELECT ar1, is_current, run_id FROM leaderboard_history WHERE experiment = 'e'")
     assert (history[0][0], [row[1] for row in history]) == (scored, [False, False, True])
     assert tls("explain", f"e@{history[0][2][:6]}", "--json").json["value"] == pytest.approx(scored)
-    row = tls("compare", "e@previous", "e", "--json").json[0]
+    row = tls("compare", "e@previous", "e", "--format=json").json[0]
     assert [row["score_a"], row["score_b"]] == pytest.approx([history[1][0], history[2][0]])
 
 

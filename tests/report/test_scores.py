@@ -54,7 +54,9 @@ def test_leads_are_tested_as_compare_does_and_a_partial_run_is_not_best(tls, tmp
         ("part", "1.000"),
     ]
     assert re.search(r"AR-1: good leads close by 0\.\d+\. That is not significant", page.text_content())
-    compared = {(row["a"], row["b"], row["by"]): row["p_holm"] for row in tls("compare", "--metric=ar1", "--json").json}
+    compared = {
+        (row["a"], row["b"], row["by"]): row["p_holm"] for row in tls("compare", "--metric=ar1", "--format=json").json
+    }
     tested = rows(page, "Paired tests of AR-1")
     assert tested["poor"][2] == f"*{compared['good', 'poor', 'task']:.3f}"
     assert tested["close"][3] == f"{compared['close', 'good', 'topic']:.3f}"

@@ -82,22 +82,21 @@ def state(
     workspace: Workspace,
     dataset: str,
     name: str,
-    run: str | None = None,
     results: Results | None = None,
     *,
     as_scored: bool = True,
 ) -> State:
-    """`run` is the start of a run's id, or "previous". It may also follow the name, as in `datewise@previous`.
+    """Finds an experiment's results: now, or for `NAME@RUN` as a run left them. RUN is "previous" or an id's start.
 
     With `as_scored` a topic is shown as it was scored, even if a later run got only as far as its timeline.
     """
-    runs = records(workspace, _RUNS, [name, dataset])
-    if not runs and "@" in name and not run:
+    runs, run = records(workspace, _RUNS, [name, dataset]), ""
+    if not runs and "@" in name:
         name, _, run = name.rpartition("@")
         runs = records(workspace, _RUNS, [name, dataset])
     if not runs:
         raise InputError(f"{name!r} has not been run on {dataset}. {closest(name, experiments(workspace, dataset))}")
-    matching = runs[-2:-1] if run == "previous" else [each for each in runs if each["run_id"].startswith(run or "")]
+    matching = runs[-2:-1] if run == "previous" else [each for each in runs if each["run_id"].startswith(run)]
     if run and len(matching) != 1:
         listed = ", ".join(each["run_id"][:8] for each in runs)
         raise InputError(f"{run!r} is not one of the runs that changed {name}: {listed}")

@@ -1,13 +1,16 @@
 """What differs between the timelines of two runs, entry by entry."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from tls_assets.analysis.chains import Chain, State
+from tls_assets.analysis.chains import Chain, State, state
+from tls_assets.pipeline.registry import check_topics
 from tls_assets.text.cleaning import for_reading
 from tls_assets.text.keywords import words
 from tls_assets.timeline import BY_A_PERSON
+from tls_assets.warehouse.workspace import Workspace
 
 COLUMNS = ("topic", "reference", "change", "date", "text", "earlier_date", "earlier_text", "by_a_person")
 _SAME_ENTRY = 0.6
@@ -42,7 +45,21 @@ def _differences(before: _Entries, after: _Entries) -> Iterator[tuple[str, date 
     yield from (("dropped", None, was) for was in old)
 
 
-def changes(earlier: State, later: State, topics: Sequence[str] = ()) -> list[tuple[Any, ...]]:
+def changes_between(
+    workspace: Workspace, dataset: str, first: str, second: str | None, topics: Sequence[str]
+) -> tuple[str, list[tuple[Any, ...]]]:
+    """Lists what changed from `first` to `second`, or else in the last run of `first`, and names those runs."""
+    later = state(workspace, dataset, second or first)
+    check_topics({topic for topic, _ in later.chains}, topics)
+    finished = [run["run_id"] for run in later.runs if run["made_timelines"]]
+    before = finished[: finished.index(later.run_id) if later.run_id in finished else -1]
+    if not (second or before):
+        return f"in the first run of {later.experiment}", _changes(replace(later, chains={}), later, topics)
+    earlier = state(workspace, dataset, first if second else f"{later.experiment}@{before[-1]}")
+    return f"from {earlier.label} to {later.label}", _changes(earlier, later, topics)
+
+
+def _changes(earlier: State, later: State, topics: Sequence[str] = ()) -> list[tuple[Any, ...]]:
     rows = []
     for task in dict.fromkeys([*later.chains, *earlier.chains]):
         if topics and task[0] not in topics:

@@ -10,8 +10,8 @@ from tls_assets.errors import InputError, closest
 from tls_assets.metrics.averaging import HEADLINE, dataset_score
 from tls_assets.pipeline.citations import timeline_sources
 from tls_assets.pipeline.planner import differences
+from tls_assets.stages import STAGES
 from tls_assets.warehouse.catalogue import records
-from tls_assets.warehouse.relations import RELATIONS
 from tls_assets.warehouse.results import Record
 from tls_assets.warehouse.workspace import Workspace
 
@@ -61,9 +61,7 @@ def _stages(lineage: list[Row], chains: dict[TaskId, Chain]) -> list[Row]:
     wanted = {(topic, key) for (topic, _), chain in chains.items() for key in chain.stored_keys.values()}
     own = [row for row in lineage if (row["topic"], row["key"]) in wanted]
     examples = {key for row in own if row["asset"] == "rankers" for key in row["inputs"]}
-    rows = sorted(
-        own + [row for row in lineage if row["key"] in examples], key=lambda r: [*RELATIONS].index(r["asset"])
-    )
+    rows = sorted(own + [row for row in lineage if row["key"] in examples], key=lambda r: [*STAGES].index(r["asset"]))
     return [row | {"settings": json.loads(row["settings"])} for row in rows]
 
 
@@ -92,7 +90,7 @@ def difference(first: State, second: State) -> Row:
     """Over the tasks that both have."""
     stages: list[Row] = []
     shared = [task for task in first.chains if task in second.chains]
-    for asset, relation in RELATIONS.items():
+    for asset, relation in STAGES.items():
         by_place = {task if relation.per_task else task[0]: task for task in shared}
         pairs = [
             (_record(first.chains[task], asset), _record(second.chains[task], asset)) for task in by_place.values()

@@ -11,7 +11,7 @@ import numpy as np
 
 from tls_assets.errors import InputError, ModelError
 from tls_assets.experiment.loading import specs
-from tls_assets.experiment.overrides import Overrides, as_typed
+from tls_assets.experiment.overrides import Overrides, overrides
 from tls_assets.files import user_cache
 from tls_assets.llm.identity import Identities
 from tls_assets.llm.model import Usage
@@ -37,9 +37,9 @@ def calls_folder(workspace: str | os.PathLike[str] | None) -> Path:
 class Judging:
     def __init__(self, settings: Overrides, folder: Path) -> None:
         """`folder` keeps the calls."""
-        typed = as_typed(settings)
+        typed = overrides(settings)
         for setting in typed:
-            if not setting.strip().lower().startswith(("judge.", "prompts.judge")):
+            if not setting.startswith(("judge.", "prompts.judge")):
                 raise InputError(f"--set {setting}: only judge.* and prompts.judge have a meaning here")
         experiment = specs("fs-llm-tls", typed)[0].load()
         self.settings, self._prompt = experiment.judge, judge_prompt(experiment)

@@ -3,50 +3,24 @@
 import atexit
 import gc
 import io
-import os
 import sys
 import warnings
 
 import click
 
 from tls_assets import __version__
-from tls_assets.cli import (
-    articles,
-    changes,
-    entities,
-    evaluation,
-    experiments,
-    explaining,
-    models,
-    reporting,
-    scoring,
-    workspaces,
-)
+from tls_assets.cli import articles, changes, experiments, explaining, judge, models, reporting, scoring, workspaces
 from tls_assets.errors import TlsError
 from tls_assets.privacy import silence_usage_reports
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
 @click.version_option(__version__, prog_name="tls-assets")
-@click.option("--workspace", metavar="DIR", hidden=True)
-def tls(workspace: str | None) -> None:
+def tls() -> None:
     """Turn news articles into timelines, score them, and trace every number."""
-    if workspace:
-        os.environ["TLS_WORKSPACE"] = workspace
 
 
-for module in (
-    articles,
-    changes,
-    workspaces,
-    experiments,
-    models,
-    scoring,
-    evaluation,
-    explaining,
-    reporting,
-    entities,
-):
+for module in (articles, changes, experiments, explaining, judge, models, reporting, scoring, workspaces):
     for name, command in vars(module).items():
         if isinstance(command, click.Command) and not name.startswith("_"):
             tls.add_command(command)

@@ -1,16 +1,18 @@
-"""Commands about experiments: run, plan and register."""
+"""The commands about experiments: run, plan, register and init."""
 
+from collections.abc import Iterable
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from tls_assets import api
 from tls_assets.cli import options
 from tls_assets.output import json_text, printable, table_text
 
 if TYPE_CHECKING:
-    from tls_assets.pipeline.registry import Partition
-    from tls_assets.warehouse.workspace import Workspace
+    from tls_assets.defs.launching import Finished
 
 _SHOWN = (
     "experiment tasks tasks_total ar1 ar2 date_f1 sa_score sa_date_f1 sa_rouge1 sa_rouge2 sta_rouge1 sta_rouge2 flags"
@@ -20,17 +22,13 @@ _experiment = options.together(
     options.dataset,
     options.topics,
     options.settings,
-    options.name,
+    options.model,
+    options.batch,
+    click.option("--name", help="The experiment's name. Default: the preset's or file's, with its settings."),
     click.option("--retry-fallbacks", is_flag=True, help="Ask the model again about whatever fell back."),
+    options.as_json,
+    options.workspace,
 )
-
-
-def _summed(reports: list[dict[str, Any]]) -> dict[str, dict[str, Any]]:
-    counts = ("computed", "reused", "model_calls")
-    return {
-        asset: {count: sum(report["assets"][asset][count] for report in reports) for count in counts}
-        for asset in reports[0]["assets"]
-    }
 
 
 @click.command()
@@ -39,76 +37,42 @@ def _summed(reports: list[dict[str, Any]]) -> dict[str, dict[str, Any]]:
 @click.option(
     "--steady/--afresh", default=None, help="From now on, hold earlier entries when articles change; or no longer."
 )
-@options.as_json
-@options.workspace
-def run(
-    experiment: str,
-    dataset: str | None,
-    topics: tuple[str, ...],
-    settings: tuple[str, ...],
-    name: str | None,
-    retry_fallbacks: bool,
-    dask: str | None,
-    steady: bool | None,
-    as_json: bool,
-    root: Path | None,
-) -> None:
+def run(as_json: bool, **chosen: Any) -> None:
     """Bring EXPERIMENT, a preset or a TOML file, up to date and print its scores."""
-    from tls_assets.pipeline.registry import partitions_of
-    from tls_assets.pipeline.steady import set_steady
-    from tls_assets.warehouse.workspace import Workspace
-
-    workspace = Workspace(root)
-    partitions = partitions_of(workspace, experiment, dataset, topics, settings, name)
-    set_steady(workspace, partitions, steady)
-    _run_and_print(workspace, partitions, topics, as_json, dask, retry_fallbacks)
+    _print_run(api.launch(**chosen), as_json)
 
 
 @click.command()
 @_experiment
-@options.as_json
-@options.workspace
-def plan(
-    experiment: str,
-    dataset: str | None,
-    topics: tuple[str, ...],
-    settings: tuple[str, ...],
-    name: str | None,
-    retry_fallbacks: bool,
-    as_json: bool,
-    root: Path | None,
-) -> None:
+def plan(as_json: bool, **chosen: Any) -> None:
     """Say what `tls run` would compute, why, and at what cost. Computes nothing."""
-    from dataclasses import asdict
+    from tls_assets.pipeline.planner import duration
 
-    from tls_assets.llm.identity import Identities
-    from tls_assets.pipeline import planner
-    from tls_assets.pipeline.freshness import up_to_date_flags
-    from tls_assets.pipeline.registry import partitions_of
-
-    workspace = up_to_date_flags(root)
-    identities, reports = Identities(workspace.models), []
-    for partition in partitions_of(workspace, experiment, dataset, topics, settings, name):
-        assets = planner.plan(workspace, partition, identities, retry_fallbacks=retry_fallbacks)[1]
-        reports.append({"experiment": partition.spec.name, "assets": {a: asdict(p) for a, p in assets.items()}})
-        if as_json:
-            continue
+    plans = [
+        {"experiment": experiment, "dataset": dataset, "assets": {row["asset"]: row for row in rows}}
+        for (experiment, dataset), rows in groupby(
+            api.plan(**chosen).to_dicts(), lambda row: (row["experiment"], row["dataset"])
+        )
+    ]
+    if as_json:
+        click.echo(json_text({"assets": _summed(plans), "plans": plans}))
+        return
+    for each in plans:
         rows = [
             [
                 asset,
-                f"{'' if p.exact else 'up to '}{p.computed}",
-                p.reused,
-                p.model_calls,
-                planner.duration(p.seconds) + ("" if p.timed else ", a guess"),
-                "; ".join(p.reasons),
+                row["computed"] if row["exact"] else f"up to {row['computed']}",
+                row["reused"],
+                row["model_calls"],
+                duration(row["seconds"]) + ("" if row["timed"] else ", a guess"),
+                "; ".join(row["reasons"]),
             ]
-            for asset, p in assets.items()
-            if p.stale or p.reused
+            for asset, row in each["assets"].items()
+            if row["stale"] or row["reused"]
         ]
-        click.echo(printable(partition.key + ("" if any(p.stale for p in assets.values()) else ": up to date")))
+        state = "" if any(row["stale"] for row in each["assets"].values()) else ": up to date"
+        click.echo(printable(f"{each['experiment']} on {each['dataset']}{state}"))
         click.echo(table_text(["asset", "compute", "reuse", "model calls", "time", "why"], rows) + "\n")
-    if as_json:
-        click.echo(json_text({"assets": _summed(reports), "plans": reports}))
 
 
 @click.command()
@@ -116,59 +80,42 @@ def plan(
 @click.option("--name", required=True, help="The system's name on the leaderboard.")
 @options.dataset
 @options.settings
+@options.batch
 @options.as_json
 @options.workspace
-def register(
-    path: Path, name: str, dataset: str | None, settings: tuple[str, ...], as_json: bool, root: Path | None
-) -> None:
+def register(path: Path, settings: tuple[str, ...], as_json: bool, **chosen: Any) -> None:
     """Score another system as an experiment. PATH has a file for each topic, or is a news-tls result file."""
-    from tls_assets.pipeline.registry import partitions_of
-    from tls_assets.warehouse.workspace import Workspace
-
-    workspace = Workspace(root)
-    files = ("selection.strategy=files", f"selection.path={path}")
-    _run_and_print(workspace, partitions_of(workspace, "datewise", dataset, (), (*files, *settings), name), (), as_json)
+    from_files = ["selection.strategy=files", f"selection.path={path}"]
+    _print_run(api.launch("datewise", settings=[*from_files, *settings], **chosen), as_json)
 
 
-def _run_and_print(
-    workspace: "Workspace",
-    partitions: list["Partition"],
-    topics: tuple[str, ...],
-    as_json: bool,
-    dask: str | None = None,
-    retry_fallbacks: bool = False,
-) -> None:
-    from tls_assets.api import leaderboard_rows
-    from tls_assets.defs.launching import launch_all
+@click.command()
+@click.argument("folder", type=options.PATH, default=".")
+def init(folder: Path) -> None:
+    """Copy the prompts into FOLDER, with experiment files that use them. Existing files are left as they are."""
+    from tls_assets.experiment.templates import write_editable_files
 
-    reports = launch_all(workspace, partitions, topics, dask, retry_fallbacks)
-    scores = leaderboard_rows(workspace, partitions).to_dicts()
+    for path, is_new in write_editable_files(folder).items():
+        click.echo(f"{'wrote' if is_new else 'kept '} {path}")
+    click.echo(f"Edit them, then: tls run {folder / 'experiments' / 'fs-llm-tls.toml'}", err=True)
+
+
+def _summed(reports: Iterable[dict[str, Any]]) -> dict[str, dict[str, int]]:
+    """Adds up each asset's counts over the experiments of a sweep."""
+    first, *others = [report["assets"] for report in reports]
+    counts = ("computed", "reused", "model_calls")
+    return {asset: {n: sum(each[asset][n] for each in (first, *others)) for n in counts} for asset in first}
+
+
+def _print_run(finished: "Finished", as_json: bool) -> None:
+    scores = finished.scores.to_dicts()
     if as_json:
-        click.echo(json_text({"assets": _summed(reports), "runs": reports, "scores": scores}))
+        click.echo(json_text({"assets": _summed(finished.runs), "runs": finished.runs, "scores": scores}))
         return
-    if len(partitions) == 1:
-        _print_timeline(workspace, partitions[0], topics)
+    if timeline := finished.only_timeline():
+        click.echo("".join(f"{period}  {printable(text)}\n" for period, text in timeline))
     if scores:
         shown = [column for column in _SHOWN.split() if any(row[column] is not None for row in scores)]
         click.echo(table_text(shown, [[row[column] for column in shown] for row in scores]))
     else:
-        click.echo(
-            "No scores: these topics have no reference. The timelines are in the relation `timelines`.", err=True
-        )
-
-
-def _print_timeline(workspace: "Workspace", partition: "Partition", topics: tuple[str, ...]) -> None:
-    """Where the run made just one."""
-    from tls_assets.text.cleaning import as_prose
-    from tls_assets.warehouse.catalogue import query
-    from tls_assets.warehouse.datasets import Datasets
-
-    stored = Datasets(workspace).topics(partition.dataset)
-    tasks = [topic for topic in set(topics) or stored for _ in stored[topic].tasks]
-    if len(tasks) != 1:
-        return
-    sql = """SELECT date, string_agg(text, ' ' ORDER BY position) FROM timelines
-             WHERE experiment = ? AND dataset = ? AND topic = ? GROUP BY date ORDER BY date"""
-    for day, text in query(workspace, sql, [partition.spec.name, partition.dataset, tasks[0]])[1]:
-        click.echo(f"{day}  {printable(as_prose(text or ''))}")
-    click.echo()
+        click.echo("No scores: these topics have no reference. `tls export` gives their timelines.", err=True)

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from tls_assets import api
 from tls_assets.cli import options
 from tls_assets.output import json_text, printable, records_text
 from tls_assets.text.cleaning import for_reading
@@ -17,9 +18,6 @@ from tls_assets.text.cleaning import for_reading
 @options.dataset
 @click.option("--metric", default="ar1", show_default=True, help="The leaderboard cell.")
 @click.option("--topic", metavar="T", help="Go down to this topic's verdicts and sources.")
-@click.option(
-    "--run", "runs", multiple=True, metavar="ID", help="Compare with an earlier run, or 'previous'. Twice: those two."
-)
 @options.as_json
 @options.workspace
 def explain(
@@ -28,9 +26,8 @@ def explain(
     dataset: str | None,
     metric: str,
     topic: str | None,
-    runs: tuple[str, ...],
     as_json: bool,
-    root: Path | None,
+    workspace: Path | None,
 ) -> None:
     """Trace EXPERIMENT's score to its tasks, stages, verdicts and source sentences, or say how OTHER differs.
 
@@ -38,19 +35,14 @@ def explain(
     """
     from tls_assets.analysis import explanation
     from tls_assets.analysis.chains import state
-    from tls_assets.pipeline.freshness import up_to_date_flags
-    from tls_assets.warehouse.datasets import Datasets
 
-    if len(runs) > 2:
-        raise click.UsageError("--run takes one run or two")
-    workspace, (first_run, second_run) = up_to_date_flags(root), (*runs, None, None)[:2]
-    dataset = Datasets(workspace).choose(dataset)
-    first = state(workspace, dataset, experiment, first_run)
-    if other or runs:
-        found = explanation.difference(first, state(workspace, dataset, other or first.experiment, second_run))
+    opened, dataset = api.open_dataset(workspace, dataset)
+    first = state(opened, dataset, experiment)
+    if other:
+        found = explanation.difference(first, state(opened, dataset, other))
         click.echo(json_text(found) if as_json else _difference(found))
     else:
-        found = explanation.cell(workspace, dataset, first, metric, topic)
+        found = explanation.cell(opened, dataset, first, metric, topic)
         click.echo(json_text(found) if as_json else "\n".join(map(printable, _cell(found))))
 
 

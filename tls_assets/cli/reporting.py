@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from tls_assets import __version__
+from tls_assets import __version__, api
 from tls_assets.cli import options
 from tls_assets.errors import InputError, closest
 from tls_assets.output import printable
@@ -20,22 +20,25 @@ from tls_assets.output import printable
 )
 @options.workspace
 def export(
-    experiment: str, dataset: str | None, topics: tuple[str, ...], style: str, output: Path | None, root: Path | None
+    experiment: str,
+    dataset: str | None,
+    topics: tuple[str, ...],
+    style: str,
+    output: Path | None,
+    workspace: Path | None,
 ) -> None:
     """Print an experiment's timelines, with their sources."""
     from tls_assets.corpus.timeline_folders import file_stems
     from tls_assets.files import write_whole
-    from tls_assets.pipeline.freshness import up_to_date_flags
     from tls_assets.report.formats import SUFFIXES, formatted
     from tls_assets.report.stored import stored_timelines
     from tls_assets.warehouse.datasets import Datasets
 
-    workspace = up_to_date_flags(root)
-    dataset = Datasets(workspace).choose(dataset)
-    found = stored_timelines(workspace, dataset, [experiment], topics)
+    opened, dataset = api.open_dataset(workspace, dataset)
+    found = stored_timelines(opened, dataset, [experiment], topics)
     for topic in sorted(set(topics) - {each.id.topic for each in found}):
         raise InputError(
-            f"{experiment} has no timeline for {topic!r}. {closest(topic, Datasets(workspace).topics(dataset))}"
+            f"{experiment} has no timeline for {topic!r}. {closest(topic, Datasets(opened).topics(dataset))}"
         )
     if not found:
         raise InputError(f"{experiment!r} has no timeline on {dataset}")
@@ -46,7 +49,7 @@ def export(
             raise InputError(f"tilse's format holds one timeline, and there are {len(found)}. Add --output DIR")
         click.echo(formatted([each.timeline for each in found], style))
         return
-    stems = file_stems(Datasets(workspace).topics(dataset))
+    stems = file_stems(Datasets(opened).topics(dataset))
     for task, timeline in ((each.id, each.timeline) for each in found):
         name = stems[task.topic] + ("" if task.reference is None else f".{task.reference}")
         path = output / f"{name}.{SUFFIXES.get(style, style)}"
@@ -69,22 +72,21 @@ def report(
     topics: tuple[str, ...],
     output: Path,
     figures: Path | None,
-    root: Path | None,
+    workspace: Path | None,
 ) -> None:
     """Write one HTML file with the timelines, their sources, their scores and what they missed."""
     from tls_assets.files import write_whole
-    from tls_assets.pipeline.freshness import up_to_date_flags
     from tls_assets.pipeline.registry import check_topics
     from tls_assets.report import paper
     from tls_assets.report.chapters import chapters
     from tls_assets.report.pages import render
     from tls_assets.warehouse.datasets import Datasets
 
-    workspace = up_to_date_flags(root)
-    datasets = Datasets(workspace)
+    opened = api.open_workspace(workspace)
+    datasets = Datasets(opened)
     names = [datasets.choose(dataset)] if dataset else list(datasets.sources())
     check_topics({topic for name in names for topic in datasets.topics(name)}, topics)
-    found = chapters(workspace, names, experiments, topics)
+    found = chapters(opened, names, experiments, topics)
     page = render("report.html", chapters=found, file_names=paper.file_names(found), version=__version__)
     write_whole(output, page.encode())
     if figures:

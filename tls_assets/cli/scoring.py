@@ -1,13 +1,12 @@
-"""Commands that measure files and need no workspace: score, audit-judge and train-judge."""
+"""The commands that score and compare timelines: score and compare."""
 
-from pathlib import Path
 from typing import Any
 
 import click
 
+from tls_assets import api
 from tls_assets.cli import options
-from tls_assets.errors import InputError
-from tls_assets.output import json_text, table_text
+from tls_assets.output import json_text, records_text, table_text
 
 
 @click.command()
@@ -19,27 +18,33 @@ from tls_assets.output import json_text, table_text
 @options.settings
 @options.as_json
 @options.workspace
-def score(
-    prediction: Path,
-    references: tuple[Path, ...],
-    semantic: bool,
-    tokenizer: Any,
-    topic: str | None,
-    settings: tuple[str, ...],
-    as_json: bool,
-    root: Path | None,
-) -> None:
+def score(as_json: bool, **chosen: Any) -> None:
     """Score a timeline against one or more references: tilse text, timelines.jsonl, news-tls results or CSV.
 
     A file of several predictions takes as many references, or a news-tls dataset's folder. A folder of predictions
     takes a folder of references with the same names. Both are averaged over tasks.
     """
-    from tls_assets.analysis import file_scores
-
-    scores = file_scores.score(
-        prediction, references, tokenizer=tokenizer, semantic=semantic, topic=topic, settings=settings, workspace=root
-    )
+    scores = api.score(**chosen)
     click.echo(json_text(scores) if as_json else _report(scores))
+
+
+@click.command()
+@click.argument("experiments", nargs=-1, metavar="[EXPERIMENT]...")
+@options.dataset
+@click.option(
+    "--metric", "metrics", multiple=True, default=["ar1", "ar2", "date_f1"], show_default=True, help="May be repeated."
+)
+@click.option("--trials", type=click.IntRange(100, 1_000_000), default=10_000, show_default=True)
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+@click.option("--alpha", type=click.FloatRange(0, 1, min_open=True, max_open=True), default=0.05, show_default=True)
+@options.table_format
+@options.workspace
+def compare(experiments: tuple[str, ...], style: str, **chosen: Any) -> None:
+    """Test each pair of experiments (default: all on the dataset) for a difference, by task and by topic.
+
+    EXPERIMENT@RUN is the experiment as an earlier run left it, and so is EXPERIMENT@previous.
+    """
+    click.echo(records_text(api.compare(*experiments, **chosen).to_dicts(), style))
 
 
 def _report(scores: dict[str, Any]) -> str:
@@ -62,75 +67,3 @@ def _report(scores: dict[str, Any]) -> str:
         signature = judged.pop("signature")
         parts += ["", table_text(["metric", "value"], list(judged.items())), f"signature: {signature}"]
     return "\n".join(parts)
-
-
-@click.command("audit-judge")
-@click.argument("pairs", type=options.PATH)
-@options.topics
-@options.settings
-@options.as_json
-@options.workspace
-def audit_judge(
-    pairs: Path, topics: tuple[str, ...], settings: tuple[str, ...], as_json: bool, root: Path | None
-) -> None:
-    """Measure the judge, beside plain cosine, on labelled PAIRS: `a` (predicted), `b` (reference) and `same`."""
-    from tls_assets.analysis.standalone_judge import Judging, calls_folder
-    from tls_assets.metrics.audit import of_topics, read_pairs
-
-    labelled = of_topics(read_pairs(pairs), topics, str(pairs))
-    with Judging(settings, calls_folder(root)) as judging:
-        result = judging.audit(labelled)
-    click.echo(json_text(result) if as_json else _audit_report(result, "judge"))
-
-
-@click.command("train-judge")
-@click.argument("pairs", type=options.PATH, required=False)
-@click.option("--verdicts", "experiment", metavar="EXPERIMENT", help="Learn from its stored verdicts, not from PAIRS.")
-@options.dataset
-@options.topics
-@click.option("--output", "-o", type=options.PATH, default="judge-head.json", show_default=True, metavar="FILE")
-@options.settings
-@options.as_json
-@options.workspace
-def train_judge(
-    pairs: Path | None,
-    experiment: str | None,
-    dataset: str | None,
-    topics: tuple[str, ...],
-    output: Path,
-    settings: tuple[str, ...],
-    as_json: bool,
-    root: Path | None,
-) -> None:
-    """Refit the matcher's head on labelled PAIRS, as audit-judge reads them, and print its cross-validated audit.
-
-    Use the new head with --set judge.head=FILE.
-    """
-    from tls_assets.analysis.judge_training import stored_verdicts, train
-    from tls_assets.metrics.audit import of_topics, read_pairs
-
-    if bool(pairs) == bool(experiment):
-        raise InputError("give either a file of labelled pairs, or --verdicts EXPERIMENT")
-    labelled = read_pairs(pairs) if pairs else stored_verdicts(root, str(experiment), dataset)
-    source = str(pairs or experiment)
-    result = train(of_topics(labelled, topics, source), source, output, settings, root)
-    click.echo(json_text(result) if as_json else _audit_report(result, "refitted"))
-    click.echo(f"Wrote {output}. Use it with --set judge.head={output}", err=True)
-
-
-def _audit_report(result: dict[str, Any], name: str) -> str:
-    scorers = {
-        f"{name}, threshold {result['threshold']}": result,
-        f"{name}, threshold from other topics": result["threshold_from_other_topics"],
-        "before refitting": result.get("before"),
-        f"cosine, threshold from {result['cosine']['threshold_from']}": result["cosine"],
-    }
-    columns = ["accuracy", "precision", "recall", "f1", "auc"]
-    rows = [[scorer, *(scores.get(column) for column in columns)] for scorer, scores in scorers.items() if scores]
-    lines = [
-        table_text(["scorer", *columns], rows),
-        f"{result['pairs']} pairs, {result['unknown']} unknown. Best threshold: {result['best_threshold']:.4f}.",
-    ]
-    if "folds" in result:
-        lines.append(f"Each pair was judged by a head that was refitted without its {result['folds_by']}.")
-    return "\n".join([*lines, f"signature: {result['signature']}"])

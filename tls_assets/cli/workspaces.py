@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from tls_assets import api
 from tls_assets.cli import options
 from tls_assets.errors import InputError, TlsError
 from tls_assets.output import table_text
@@ -15,46 +16,44 @@ from tls_assets.output import table_text
 @click.argument("query")
 @options.table_format
 @options.workspace
-def sql(query: str, style: str, root: Path | None) -> None:
+def sql(query: str, style: str, workspace: Path | None) -> None:
     """Query the workspace. `tls sql "SHOW TABLES"` lists its relations."""
-    from tls_assets.pipeline.freshness import up_to_date_flags
     from tls_assets.warehouse.catalogue import query as run_query
 
-    click.echo(table_text(*run_query(up_to_date_flags(root), query), style))
+    click.echo(table_text(*run_query(api.open_workspace(workspace), query), style))
 
 
 @click.command()
 @click.option("--port", type=click.IntRange(1, 65535), default=3000, show_default=True)
 @options.workspace
-def ui(port: int, root: Path | None) -> None:
+def ui(port: int, workspace: Path | None) -> None:
     """Serve Dagster's web UI on loopback, with the daemon that re-evaluates experiments."""
     from tls_assets.defs.serving import serve
     from tls_assets.warehouse.catalogue import ensure_catalogue
     from tls_assets.warehouse.workspace import Workspace
 
-    workspace = Workspace(root, create=True)
+    opened = Workspace(workspace, create=True)
     try:
         socket.create_server(("127.0.0.1", port)).close()
     except OSError as error:
         raise TlsError(
             f"port {port} can't be used ({os.strerror(error.errno or 0)}). Choose another with --port"
         ) from None
-    ensure_catalogue(workspace)
+    ensure_catalogue(opened)
     click.echo(f"Starting the UI at http://127.0.0.1:{port}. Ctrl-C stops it.", err=True)
-    serve(workspace, port)
+    serve(opened, port)
 
 
 @click.command()
 @click.argument("file", type=options.PATH, default="snapshot.duckdb")
 @options.workspace
-def snapshot(file: Path, root: Path | None) -> None:
+def snapshot(file: Path, workspace: Path | None) -> None:
     """Write every relation into FILE, a DuckDB database that needs no workspace."""
-    from tls_assets.pipeline.freshness import up_to_date_flags
     from tls_assets.warehouse import catalogue
 
     if file.exists():
         raise InputError(f"{file}: exists. Remove it, or choose another name")
-    click.echo(f"{file}: {catalogue.snapshot(up_to_date_flags(root), file)} tables")
+    click.echo(f"{file}: {catalogue.snapshot(api.open_workspace(workspace), file)} tables")
 
 
 @click.command()
@@ -64,18 +63,18 @@ def snapshot(file: Path, root: Path | None) -> None:
     "--calls", is_flag=True, help="Also drop model answers that no kept result used, such as an unfinished run's."
 )
 @options.workspace
-def gc(delete: bool, superseded: bool, calls: bool, root: Path | None) -> None:
+def gc(delete: bool, superseded: bool, calls: bool, workspace: Path | None) -> None:
     """Find the files that no kept number depends on."""
     from tls_assets.warehouse.garbage import alone, garbage
     from tls_assets.warehouse.workspace import Workspace
 
-    workspace = Workspace(root)
-    with alone(workspace):
-        found = garbage(workspace, superseded=superseded, calls=calls)
+    opened = Workspace(workspace)
+    with alone(opened):
+        found = garbage(opened, superseded=superseded, calls=calls)
         rows = [(kind, len(paths), sum(path.stat().st_size for path in paths)) for kind, paths in found.items()]
         for paths in found.values() if delete else ():
             for path in paths:
-                workspace.spares.discard(path)
+                opened.spares.discard(path)
     click.echo(table_text(["deleted" if delete else "would delete", "files", "bytes"], rows))
     for path in found["damaged files"]:
         click.echo(f"damaged: {path}")

@@ -18,7 +18,7 @@ from tls_assets.pipeline.checks import CHECKS
 from tls_assets.pipeline.edges import upstream
 from tls_assets.pipeline.run import Run
 from tls_assets.pipeline.step_figures import summary_line
-from tls_assets.warehouse.relations import RELATIONS, Relation
+from tls_assets.stages import STAGES, Stage
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ _IMPORTED = {
     "tasks": "Each topic with one reference: the window, l and k, which are all that a method sees of it.",
     "reference_timelines": "The references. Only scoring, training on other topics and the oracles read them.",
 }
-_IN_ORDER = [*_IMPORTED, *RELATIONS]
+_IN_ORDER = [*_IMPORTED, *STAGES]
 
 
 def _imported(run: Run, name: str) -> Iterator[_Result]:
@@ -131,7 +131,7 @@ def dataset(context: dg.AssetExecutionContext, pipeline: Pipeline) -> Iterator[d
     yield from _materialize(context, pipeline)
 
 
-def _asset(name: str, relation: Relation, reads: list[str]) -> dg.AssetsDefinition:
+def _asset(name: str, relation: Stage, reads: list[str]) -> dg.AssetsDefinition:
     specs = [
         dg.AssetCheckSpec(check.name, asset=name, description=check.description)
         for check in CHECKS
@@ -143,7 +143,6 @@ def _asset(name: str, relation: Relation, reads: list[str]) -> dg.AssetsDefiniti
 
     @dg.asset(
         name=name,
-        description=relation.description,
         deps=reads,
         group_name=relation.group,
         kinds={"duckdb"},
@@ -163,7 +162,7 @@ def _asset(name: str, relation: Relation, reads: list[str]) -> dg.AssetsDefiniti
 def assets(experiments: Iterable[Experiment] = ()) -> list[dg.AssetsDefinition]:
     """The strategies of `experiments` may add edges to those of the built-in ones."""
     reads = upstream(experiments)
-    return [dataset, *(_asset(name, relation, reads[name]) for name, relation in RELATIONS.items())]
+    return [dataset, *(_asset(name, relation, reads[name]) for name, relation in STAGES.items())]
 
 
 # One process for all steps: they share the frozen experiment and a loaded model, and each starts in milliseconds.

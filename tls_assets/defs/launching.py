@@ -4,19 +4,53 @@ import logging
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass
 from typing import Any
 
 import dagster as dg
+import polars as pl
 
 from tls_assets.defs.assets import TIMELINE_JOB, assets
 from tls_assets.defs.instance import dagster_home, open_instance, origin
 from tls_assets.defs.partitions import PARTITION_TAG, register
 from tls_assets.defs.resources import Pipeline
 from tls_assets.output import printable
+from tls_assets.period import Period
 from tls_assets.pipeline.registry import Partition
+from tls_assets.text.cleaning import as_prose
+from tls_assets.warehouse.catalogue import frame
+from tls_assets.warehouse.datasets import Datasets
 from tls_assets.warehouse.workspace import Workspace
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Finished:
+    """The runs of an experiment, or of a sweep, that have ended."""
+
+    workspace: Workspace
+    partitions: Sequence[Partition]
+    runs: list[dict[str, Any]]
+    """For each run its experiment, its id, and how many results of each asset were computed and reused."""
+
+    @property
+    def scores(self) -> pl.DataFrame:
+        """The experiments' rows of `leaderboard`."""
+        where = [self.partitions[0].dataset, [partition.spec.name for partition in self.partitions]]
+        return frame(self.workspace, "FROM leaderboard WHERE dataset = ? AND list_contains(?, experiment)", where)
+
+    def only_timeline(self) -> list[tuple[Period, str]]:
+        """Returns the entries of the timeline that was made, or none if several were."""
+        partition, *others = self.partitions
+        stored = Datasets(self.workspace).topics(partition.dataset)
+        topics = [topic for topic in partition.topics or stored for _ in stored[topic].tasks]
+        if others or len(topics) != 1:
+            return []
+        sql = """SELECT date, precision, string_agg(text, ' ' ORDER BY position) FROM timelines
+                 WHERE experiment = ? AND dataset = ? AND topic = ? GROUP BY ALL ORDER BY date"""
+        rows = frame(self.workspace, sql, [partition.spec.name, partition.dataset, topics[0]]).rows()
+        return [(Period.of(day, precision), as_prose(text or "")) for day, precision, text in rows]
 
 
 def _job() -> dg.JobDefinition:
@@ -58,17 +92,18 @@ def _event_index_open(workspace: Workspace) -> Iterator[None]:
 def launch_all(
     workspace: Workspace,
     partitions: Sequence[Partition],
-    topics: Sequence[str],
     dask: str | None,
     retry_fallbacks: bool,
-) -> list[dict[str, Any]]:
+) -> Finished:
     reports = []
     with open_instance(workspace) as instance:
         for partition in partitions:
             log.info(printable(partition.key))
-            report = launch(workspace, instance, partition, topics, dask=dask or "", retry_fallbacks=retry_fallbacks)
+            report = launch(
+                workspace, instance, partition, partition.topics or (), dask=dask or "", retry_fallbacks=retry_fallbacks
+            )
             reports.append({"experiment": partition.spec.name} | report)
-    return reports
+    return Finished(workspace, partitions, reports)
 
 
 def launch(

@@ -12,18 +12,17 @@ from pydantic import ValidationError
 
 from tls_assets.corpus.decoding import read_text
 from tls_assets.errors import InputError, closest
-from tls_assets.experiment.overrides import flatten, parse_overrides, spelled, with_absolute_paths
-from tls_assets.experiment.sections import SECTIONS, SettingError, setting_error, strategy_of
+from tls_assets.experiment.overrides import FlatSettings, Overrides, flatten, overrides, spelled, with_absolute_paths
+from tls_assets.experiment.sections import SettingError, setting_error, strategy_of
 from tls_assets.experiment.settings import Experiment
+from tls_assets.files import Location
+from tls_assets.stages import SECTIONS
 
 PRESETS = Path(__file__).with_name("presets")
 
-Flat = dict[str, Any]
-"""Settings under dotted names, such as `selection.n`."""
-
 
 class _File(NamedTuple):
-    settings: Flat
+    settings: FlatSettings
     sweep: dict[str, list[Any]]
     variants: list[str]
 
@@ -34,10 +33,10 @@ class Spec:
 
     name: str
     source: str
-    overrides: Flat = field(default_factory=dict)
+    overrides: FlatSettings = field(default_factory=dict)
     variant: str | None = None
 
-    def settings(self) -> Flat:
+    def settings(self) -> FlatSettings:
         return _merge(_read(self.source, self.variant).settings, self.overrides)
 
     def load(self, swept: Container[str] = ()) -> Experiment:
@@ -57,7 +56,7 @@ class Spec:
         return experiment.model_copy(update={"judge": experiment.judge.model_copy(update=implied)})
 
 
-def _experiment(settings: Flat) -> Experiment:
+def _experiment(settings: FlatSettings) -> Experiment:
     nested: dict[str, Any] = {}
     for key, value in settings.items():
         section, _, name = key.partition(".")
@@ -75,18 +74,18 @@ def presets() -> list[str]:
     return sorted(path.stem for path in PRESETS.glob("*.toml"))
 
 
-def specs(experiment: str, settings: Sequence[str] = (), name: str | None = None) -> list[Spec]:
+def specs(experiment: Location, settings: Overrides = (), name: str | None = None) -> list[Spec]:
     """One experiment, or one for each of a file's variants at each point of its sweep. All are checked here."""
-    source = _locate(experiment, Path.cwd())
-    overrides, path, file = parse_overrides(settings), _path(source), _read(source)
-    sweep = {key: values for key, values in file.sweep.items() if key not in overrides}
+    source = _locate(str(experiment), Path.cwd())
+    typed, path, file = overrides(settings), _path(source), _read(source)
+    sweep = {key: values for key, values in file.sweep.items() if key not in typed}
     variants: Sequence[str | None] = file.variants or (None,)
     found = []
     for values, variant in product(product(*sweep.values()), variants):
         point = dict(zip(sweep, values, strict=True))
         stem = (name or path.stem) + (f"/{variant}" if variant else "")
-        changes = with_absolute_paths(point, path.parent) | with_absolute_paths(overrides, Path.cwd())
-        found.append(Spec(_named(stem, point if name else point | overrides), source, changes, variant))
+        changes = with_absolute_paths(point, path.parent) | with_absolute_paths(typed, Path.cwd())
+        found.append(Spec(_named(stem, point if name else point | typed), source, changes, variant))
         found[-1].load(sweep)
     return found
 
@@ -101,12 +100,10 @@ def spec_named(name: str, known: Sequence[Spec]) -> Spec:
     """The experiment that a name such as `fs-llm-tls[selection.n=0.25]` spells out, on a preset or a known one."""
     stem, settings = split_name(name)
     base = next((spec for spec in known if spec.name == stem), None) or Spec(stem, _locate(stem, Path.cwd()))
-    return replace(
-        base, name=name, overrides=base.overrides | with_absolute_paths(parse_overrides(settings), Path.cwd())
-    )
+    return replace(base, name=name, overrides=base.overrides | with_absolute_paths(overrides(settings), Path.cwd()))
 
 
-def _named(stem: str, changes: Flat) -> str:
+def _named(stem: str, changes: FlatSettings) -> str:
     if not stem.strip() or not stem.isprintable():
         raise InputError(f"{stem!r} can't be an experiment's name")
     typed = (f"{key}={'None' if value is None else spelled(value)}" for key, value in sorted(changes.items()))
@@ -160,7 +157,7 @@ def _read(source: str, variant: str | None = None, within: tuple[str, ...] = ())
     return _File(settings, {key.removeprefix("sweep."): values for key, values in sweep.items()}, list(variants))
 
 
-def _merge(base: Flat, changes: Flat) -> Flat:
+def _merge(base: FlatSettings, changes: FlatSettings) -> FlatSettings:
     """A stage that changes its strategy drops the old one's settings, which the new one wouldn't know."""
     replaced = tuple(
         key.removesuffix("strategy")

@@ -1,4 +1,4 @@
-"""`KEY=VALUE` settings, as they are typed."""
+"""Changes to an experiment's settings, as they come from `--set` or from Python."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -6,53 +6,60 @@ from typing import Any
 
 from tls_assets.errors import InputError
 from tls_assets.experiment.plugins import with_folder
+from tls_assets.files import Location
 
-Overrides = Sequence[str] | Mapping[str, Any]
-"""As `KEY=VALUE` texts, or from Python as a dict."""
+Overrides = Sequence[str] | Mapping[str, Any] | None
+"""Settings as `KEY=VALUE` texts, or as a dict."""
+FlatSettings = dict[str, Any]
+"""Settings under dotted names, such as `selection.n`."""
+
+
+def overrides(
+    settings: Overrides, model: str | None = None, base_url: str | None = None, batch: Location | None = None
+) -> FlatSettings:
+    """Reads settings in either form, and adds those that `--model`, `--base-url` and `--batch` stand for.
+
+    Values stay text, which pydantic converts to each setting's own type. An empty one means unset.
+    """
+    if isinstance(settings, Mapping):
+        settings = [f"{key}={spelled(value)}" for key, value in flatten(settings).items()]
+    options = {"generator.model": model, "generator.base_url": base_url, "generator.batch": batch, "judge.batch": batch}
+    found: FlatSettings = {key: str(value) for key, value in options.items() if value}
+    for setting in [settings] if isinstance(settings, str) else settings or ():
+        key, equals, value = setting.partition("=")
+        if not equals or "." not in key:
+            raise InputError(f"--set {setting}: expected SECTION.NAME=VALUE, such as selection.n=0.25")
+        found[key.strip().lower()] = value.strip().strip("\"'") or None
+    return found
 
 
 def spelled(value: Any) -> str:
-    """As it would be typed, so that a setting gives the same experiment from Python and from the command."""
+    """Writes a value as it would be typed, so that Python and the command give the same experiment."""
     if isinstance(value, type):
         return f"{value.__module__}:{value.__qualname__}"
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def as_typed(settings: Overrides | None) -> list[str]:
-    if isinstance(settings, Mapping):
-        return [f"{key}={spelled(value)}" for key, value in flatten(settings).items()]
-    return [settings] if isinstance(settings, str) else list(settings or ())
-
-
-def flatten(document: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
+def flatten(document: Mapping[str, Any], prefix: str = "") -> FlatSettings:
+    """Turns nested sections into dotted names."""
+    flat: FlatSettings = {}
     for key, value in document.items():
         name = prefix + key.lower()
         flat |= flatten(value, f"{name}.") if isinstance(value, Mapping) else {name: value}
     return flat
 
 
-def parse_overrides(settings: Sequence[str]) -> dict[str, Any]:
-    """Values stay text, which pydantic converts to each setting's own type. An empty one means unset."""
-    overrides: dict[str, Any] = {}
-    for setting in settings:
-        key, equals, value = setting.partition("=")
-        if not equals or "." not in key:
-            raise InputError(f"--set {setting}: expected SECTION.NAME=VALUE, such as selection.n=0.25")
-        overrides[key.strip().lower()] = value.strip().strip("\"'") or None
-    return overrides
-
-
-def with_absolute_paths(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """Paths count from `folder`, and must still hold when a sensor loads the experiment from elsewhere."""
+def with_absolute_paths(settings: FlatSettings, folder: Path) -> FlatSettings:
+    """Makes paths absolute, counting from `folder`, so that they hold when the sensor loads the experiment."""
     resolved = dict(settings)
     for key, value in settings.items():
-        is_file = key.startswith("prompts.") or key.endswith(".path") or key == "judge.head"
+        section = key.partition(".")[0]
+        is_file = section == "prompts" or key.endswith((".path", ".batch")) or key == "judge.head"
         if key.endswith(".strategy") and isinstance(value, str):
             resolved[key] = with_folder(value, folder)
         elif isinstance(value, str) and (is_file or key.endswith((".model", ".encoder"))):
             path = folder / Path(value).expanduser()
-            served = settings.get(key.partition(".")[0] + ".base_url") and key.endswith(".model")
-            if is_file or (not served and path.is_dir()):
+            elsewhere = key.endswith(".model") and any(settings.get(f"{section}.{by}") for by in ("base_url", "batch"))
+            if is_file or (not elsewhere and path.is_dir()):
                 resolved[key] = str(path.resolve())
     return resolved

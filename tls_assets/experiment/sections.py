@@ -8,15 +8,7 @@ from tls_assets.errors import InputError, closest
 from tls_assets.experiment import plugins
 from tls_assets.methods.built_in import BUILT_IN
 from tls_assets.methods.strategy import Strategy
-
-SECTIONS = {
-    "snippets": "snippets",
-    "embeddings": "embeddings",
-    "clusters": "clusters",
-    "milestones": "milestones",
-    "timelines": "selection",
-}
-"""The section that sets up each of a method's assets."""
+from tls_assets.stages import SECTIONS
 
 _OF_TOPIC = ["corpus", "topic", "keywords"]
 _OF_TASK = ["window", "l", "k", "scored", "reference", "rankers"]

@@ -7,17 +7,20 @@ from typing import Literal, Self
 from pydantic import Field, SerializeAsAny, model_validator
 
 from tls_assets.experiment.plugins import plugin_of
-from tls_assets.experiment.sections import SECTIONS, strategy_of
+from tls_assets.experiment.sections import strategy_of
 from tls_assets.llm.settings import ModelSettings, Settings
 from tls_assets.methods.strategy import Strategy
 from tls_assets.metrics.judge import JudgeSettings
 from tls_assets.metrics.terms import Tokenizer
+from tls_assets.stages import SECTIONS
 
 
 class TaskSettings(Settings):
     """Overrides of the tasks that the dataset defines."""
 
     margin: bool = True
+    background: bool = False
+    """Lets a topic without a reference have entries from before its first article, unless `start` is set."""
     dates: int | None = Field(None, ge=1)
     sentences: int | None = Field(None, ge=1)
     start: date | None = None

@@ -106,6 +106,8 @@ class Strategy(Settings):
     """The placeholders that any other prompt in its place must have."""
     optional_placeholders: ClassVar[Set[str]] = frozenset()
     """The placeholders that it fills besides those of `prompt_file`."""
+    tuned_on: ClassVar[Set[str]] = frozenset()
+    """The marks of the references that its settings were tuned on. Scores against those are flagged."""
     follows: ClassVar[Mapping[str, tuple[str, ...]]] = {}
     """The strategies that it can work after, by section, where not all will do."""
 

@@ -19,7 +19,7 @@ from tls_assets.llm.model import Usage
 from tls_assets.llm.runtime import Runtime
 from tls_assets.methods.strategy import Given
 from tls_assets.pipeline.graph import Graph, Node
-from tls_assets.warehouse.relations import RELATIONS
+from tls_assets.stages import STAGES
 from tls_assets.warehouse.results import Record
 
 GROUNDED = 0.5
@@ -66,7 +66,7 @@ class Computer:
         }
         for asset, upstream in inputs.nodes.items():
             frames = [graph.results.read(asset, self.ensure(each).content) for each in upstream]
-            values[asset] = pl.concat(frames) if frames else pl.DataFrame(schema=RELATIONS[asset].schema)
+            values[asset] = pl.concat(frames) if frames else pl.DataFrame(schema=STAGES[asset].schema)
         if "corpus" in values:
             bounds = {
                 "articles_before_start": (values.pop("since", None), None),

@@ -10,7 +10,6 @@ import polars as pl
 from tls_assets.corpus.decoding import read_text
 from tls_assets.errors import InputError
 from tls_assets.experiment.plugins import Plugin, plugin_of
-from tls_assets.experiment.sections import SECTIONS
 from tls_assets.experiment.settings import Experiment
 from tls_assets.files import content_hash, digest
 from tls_assets.llm.identity import Identities, Identity
@@ -25,10 +24,9 @@ from tls_assets.methods.strategy import Given, Strategy
 from tls_assets.metrics.judge import JUDGE_PROMPT
 from tls_assets.metrics.matcher.engine import TURNS
 from tls_assets.metrics.matcher.head import Head
-from tls_assets.pipeline.scoring_stages import Alignment, AllScores, RougeScores
-from tls_assets.pipeline.tracing import Tracing
 from tls_assets.pipeline.training import Examples, Trained
-from tls_assets.warehouse.relations import RELATIONS
+from tls_assets.scoring.stages import RougeScores, judged
+from tls_assets.stages import SECTIONS, STAGES
 
 
 class _Declared(dict[str, Any]):
@@ -53,7 +51,7 @@ class Stage:
 
     def run(self, given: Given, asset: str) -> pl.DataFrame:
         def own(given: Given) -> pl.DataFrame:
-            return stage_table(self.strategy.run(given), asset, RELATIONS[asset].schema)
+            return stage_table(self.strategy.run(given), asset, STAGES[asset].schema)
 
         return corrections.corrected(own, given) if self.corrected else own(given)
 
@@ -174,21 +172,14 @@ def freeze(experiment: Experiment, identities: Identities) -> Frozen:
 
 
 def _scoring_stages(experiment: Experiment, identities: Identities) -> dict[str, Stage]:
-    judge, tokenizer = experiment.judge, experiment.rouge.tokenizer
+    judge, method = experiment.judge, experiment.strategies()
     if not judge.enabled:
-        return {"metrics": Stage(RougeScores(tokenizer=tokenizer))}
+        return {"metrics": Stage(RougeScores(tokenizer=experiment.rouge.tokenizer))}
     prompt, model, encoder = judge_prompt(experiment), judge.identity(identities), identities.of_encoder(judge.encoder)
-    aligning = Alignment(similarity=judge.encoder, candidates=judge.candidates, unit=judge.unit)
-    stages = {"alignments": Stage(aligning, prompt, judge, model, encoder)}
-    # A registered system's stages are unknown.
-    if judge.traces and not isinstance(experiment.selection, Files):
-        stages["traces"] = Stage(Tracing.of(experiment.strategies(), judge.cut), prompt, judge, model)
-    scoring = AllScores(
-        tokenizer=tokenizer,
-        unit=judge.unit,
-        threshold=judge.cut,
-        epsilon=judge.epsilon,
-        matching=judge.matching,
-        signature=judge.signature(model, encoder, prompt),
-    )
-    return stages | {"metrics": Stage(scoring)}
+    signature, passed = judge.signature(model, encoder, prompt), SECTIONS.keys() - method
+    return {
+        asset: Stage(strategy, prompt, judge, model, encoder if strategy.encoder() else None)
+        if strategy.asks_model()
+        else Stage(strategy)
+        for asset, strategy in judged(judge, experiment.rouge.tokenizer, signature, method, passed).items()
+    }

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import date, timedelta
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from tls_assets.pipeline.frozen import Frozen, Stage
 from tls_assets.pipeline.registered_systems import read_system
 from tls_assets.pipeline.training import Shipped, Trained, Weights, shipped_weights, weights_path
 from tls_assets.pipeline.training_sets import TrainingSets, marks
-from tls_assets.warehouse.relations import RELATIONS
+from tls_assets.stages import STAGES
 from tls_assets.warehouse.results import Record, Store
 from tls_assets.warehouse.topics import StoredTopic
 
@@ -94,9 +94,9 @@ class Graph:
             return []
         if asset == "examples" and (self.trained_on != self.dataset or not self._training(self.dataset, topic)):
             return []
-        if not RELATIONS[asset].per_task:
+        if not STAGES[asset].per_task:
             return [Node(asset, self.dataset, topic)]
-        needs_reference = asset == "examples" or RELATIONS[asset].group == "evaluation"
+        needs_reference = STAGES[asset].needs_reference
         return [Node(asset, self.dataset, topic, n) for n in (stored.references if needs_reference else stored.tasks)]
 
     def stage(self, node: Node) -> Stage:
@@ -134,13 +134,13 @@ class Graph:
         reads, topic = self.stage(node).reads(), self.datasets[node.dataset][node.topic]
         facts: dict[str, Any] = {"topic": topic.label, "keywords": topic.keywords}
         imported = {"corpus": ("corpus", topic.corpus)} | self._corrections(node)
-        if RELATIONS[node.asset].per_task:
+        if STAGES[node.asset].per_task:
             facts |= self.task(node) | {"scored": node.reference is not None}
             if node.reference is not None:
                 imported["reference"] = "references", topic.references[node.reference]
         nodes = {
             asset: [Node(asset, node.dataset, node.topic, node.reference if relation.per_task else None)]
-            for asset, relation in RELATIONS.items()
+            for asset, relation in STAGES.items()
             if asset in reads
         }
         if "examples" in nodes:
@@ -170,6 +170,8 @@ class Graph:
         task = topic.tasks[node.reference] if topic.references else self._own_task(node.dataset, node.topic)
         margin = timedelta(0 if settings.margin else task.margin_days)
         start, end = settings.start or task.window_start + margin, settings.end or task.window_end - margin
+        if task.reference is None and settings.background and not settings.start:
+            start = date(1000, 1, 1)
         window = min(start, settings.cutoff or start), min(end, settings.cutoff or end)
         return {"window": window, "l": settings.dates or task.l, "k": settings.sentences or task.k}
 
@@ -178,6 +180,10 @@ class Graph:
         flags = []
         if any("reference" in strategy.reads() for strategy in self.frozen.experiment.strategies().values()):
             flags.append("oracle")
+        if any(
+            marks(self.datasets[self.dataset][topic]) & stage.strategy.tuned_on for stage in self.frozen.stages.values()
+        ):
+            flags.append("tuned on this data")
         if shipped := self.shipped(topic):
             seen = marks(self.datasets[self.dataset][topic]) & {mark for each in shipped for mark in each.references}
             flags.append("shipped weights, trained on this data" if seen else "shipped weights")

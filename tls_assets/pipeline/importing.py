@@ -1,8 +1,8 @@
 """From the options of `tls import` to an import."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 
 from tls_assets.corpus.benchmarks.layouts import read_benchmark
@@ -10,16 +10,26 @@ from tls_assets.corpus.query import parse_query
 from tls_assets.corpus.readers.records import Reading
 from tls_assets.corpus.sources import Part
 from tls_assets.errors import InputError
+from tls_assets.files import Location
+from tls_assets.output import printable
 from tls_assets.text.keywords import typed_keywords
 from tls_assets.warehouse.catalogue import ensure_catalogue
 from tls_assets.warehouse.datasets import Datasets, ImportReport
 from tls_assets.warehouse.workspace import Workspace
 
-Location = str | PathLike[str]
+log = logging.getLogger(__name__)
 
 
 def _absolute(path: Location) -> str:
     return str(Path(path).expanduser().resolve())
+
+
+def words_and_file(keywords: Sequence[Location]) -> tuple[list[str], Path | None]:
+    """Parts what was given as keywords into words, and the JSON file that lists each topic's words."""
+    files = [each for each in keywords if not isinstance(each, str) or each.lower().endswith(".json")]
+    if len(files) > 1:
+        raise InputError(f"--keywords takes one file, and {files[1]} is a second")
+    return [str(each) for each in keywords if each not in files], Path(files[0]).expanduser() if files else None
 
 
 def import_part(
@@ -27,8 +37,7 @@ def import_part(
     path: Location | None,
     name: str | None,
     extend: bool,
-    keywords: Location | None,
-    words: Sequence[str],
+    typed: Sequence[Location],
     topic: str | None,
     references: Sequence[Location],
     reading: Reading,
@@ -38,10 +47,7 @@ def import_part(
     if not (given := [each for each in (path, *references, edits) if each]):
         raise InputError("nothing to import: give the path of articles or of a benchmark, a --reference or --edits")
     name = Path(given[0]).stem if name is None else name
-    if keywords and not Path(keywords).exists():
-        raise InputError(
-            f"{keywords}: no such file. --keywords takes a JSON file here; for words, use --keyword or --query"
-        )
+    words, keywords = words_and_file(typed)
     is_benchmark = bool(path and read_benchmark(Path(path), {}))
     if (words or topic or query) and (keywords or is_benchmark):
         raise InputError(
@@ -73,6 +79,10 @@ def import_part(
     queries = {each: own for each in stories if (own := queries.get(each) if query is None else query)}
     files = [_absolute(file) for file in references]
     where = (_absolute(path) if path else None, _absolute(keywords) if keywords else None)
-    return datasets.add(
-        name, Part(*where, stories, files, reading, queries, _absolute(edits) if edits else None), extend=extend
-    )
+    part = Part(*where, stories, files, reading, queries, _absolute(edits) if edits else None)
+    report = datasets.add(name, part, extend=extend)
+    if bare := [
+        each.name for each in report.topics.values() if each.references and each.articles and not each.keywords
+    ]:
+        log.warning(printable(f"no keywords for {', '.join(bare)}. Published scores use them: see --keywords."))
+    return report

@@ -15,10 +15,10 @@ from tls_assets.pipeline.frozen import freeze
 from tls_assets.pipeline.graph import Graph, Node
 from tls_assets.pipeline.registry import Partition
 from tls_assets.pipeline.steady import held_timelines
+from tls_assets.stages import STAGES
 from tls_assets.warehouse.datasets import Datasets
 from tls_assets.warehouse.ledger import Bindings
 from tls_assets.warehouse.premises import Published
-from tls_assets.warehouse.relations import RELATIONS
 from tls_assets.warehouse.results import Record, Results
 from tls_assets.warehouse.workspace import Workspace
 
@@ -79,7 +79,7 @@ class Planner:
         self._holding = {premise for published in Published.all(workspace) for premise in published.premises()}
 
     def plan(self, topics: Sequence[str], *, costs: bool = True) -> dict[str, Planned]:
-        assets = {asset: self._plan(asset, topics, costs) for asset in RELATIONS}
+        assets = {asset: self._plan(asset, topics, costs) for asset in STAGES}
         # A change that alters no key, such as a new address of a server, still takes a run to clear the flag.
         if not any(planned.stale for planned in assets.values()):
             for asset, planned in assets.items():
@@ -158,7 +158,7 @@ class Planner:
         if earlier and earlier.recipe["model"]:
             calls = earlier.counts.get("questions", 0)
         else:
-            dates = graph.task(node)["l"] if RELATIONS[node.asset].per_task else 0
+            dates = graph.task(node)["l"] if STAGES[node.asset].per_task else 0
             calls = graph.stage(node).strategy.expected_calls(graph.datasets[node.dataset][node.topic].articles, dates)
         return calls, calls * _USUAL_EFFORT.get(node.asset, VERDICT_EFFORT)
 

@@ -7,7 +7,8 @@ from dataclasses import asdict, dataclass
 
 from tls_assets.errors import InputError, closest
 from tls_assets.experiment.loading import Spec, spec_named, specs
-from tls_assets.files import digest
+from tls_assets.experiment.overrides import Overrides
+from tls_assets.files import Location, digest
 from tls_assets.warehouse.datasets import Datasets
 from tls_assets.warehouse.workspace import Workspace
 
@@ -36,10 +37,10 @@ def check_topics(topics: Collection[str], wanted: Sequence[str]) -> None:
 
 def partitions_of(
     workspace: Workspace,
-    experiment: str,
+    experiment: Location,
     dataset: str | None,
     topics: Sequence[str],
-    settings: Sequence[str],
+    settings: Overrides,
     name: str | None,
 ) -> list[Partition]:
     """What the arguments of `tls run` ask for: one partition, or one for each point of a sweep."""

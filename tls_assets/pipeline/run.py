@@ -23,10 +23,10 @@ from tls_assets.pipeline.planner import Planner, duration
 from tls_assets.pipeline.registry import Partition, check_topics
 from tls_assets.pipeline.steady import held_timelines
 from tls_assets.progress import bar
+from tls_assets.stages import STAGES
 from tls_assets.warehouse.catalogue import connect
 from tls_assets.warehouse.datasets import Datasets
 from tls_assets.warehouse.ledger import Bindings
-from tls_assets.warehouse.relations import RELATIONS
 from tls_assets.warehouse.results import Record, Results
 from tls_assets.warehouse.workspace import Workspace
 
@@ -122,7 +122,7 @@ class Run:
 
     def step(self, asset: str) -> Step:
         """Brings an asset up to date, after those before it, so that any selection of assets can be materialized."""
-        for name in list(RELATIONS)[: list(RELATIONS).index(asset) + 1]:
+        for name in list(STAGES)[: list(STAGES).index(asset) + 1]:
             if name not in self._steps:
                 self._steps[name] = self._step(name)
         return self._steps[asset]

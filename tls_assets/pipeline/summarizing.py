@@ -12,6 +12,7 @@ from pathlib import Path
 import polars as pl
 
 from tls_assets.corpus.articles import Articles, read_articles
+from tls_assets.corpus.benchmarks.layouts import read_keywords
 from tls_assets.corpus.dataset import Topic, published_within
 from tls_assets.corpus.days import parse_day
 from tls_assets.corpus.edits import read_edits
@@ -20,9 +21,9 @@ from tls_assets.corpus.story import story
 from tls_assets.corpus.tasks import tasks
 from tls_assets.errors import InputError
 from tls_assets.experiment.loading import specs
-from tls_assets.experiment.overrides import Overrides, as_typed
+from tls_assets.experiment.overrides import FlatSettings
 from tls_assets.experiment.settings import Experiment
-from tls_assets.files import user_cache
+from tls_assets.files import Location, user_cache
 from tls_assets.llm.identity import Identities
 from tls_assets.llm.model import Usage
 from tls_assets.llm.runtime import Runtime
@@ -31,6 +32,7 @@ from tls_assets.pipeline.citations import cited_timeline
 from tls_assets.pipeline.computing import Computer
 from tls_assets.pipeline.frozen import freeze
 from tls_assets.pipeline.graph import Graph
+from tls_assets.pipeline.importing import words_and_file
 from tls_assets.text.keywords import typed_keywords
 from tls_assets.timeline import CitedTimeline
 from tls_assets.warehouse.results import MemoryResults
@@ -39,44 +41,33 @@ from tls_assets.warehouse.topics import StoredTopic
 log = logging.getLogger(__name__)
 
 
-def summarize(
-    articles: Articles,
-    keywords: str | Sequence[str] | None = None,
-    *,
-    query: str | None = None,
-    edits: str | PathLike[str] | None = None,
-    method: str | PathLike[str] = "editorial",
-    dates: int | None = None,
-    sentences: int | None = None,
-    from_: date | str | None = None,
-    to: date | str | None = None,
-    settings: Overrides = (),
-    date_column: str | None = None,
-    text_column: str | None = None,
-    title_column: str | None = None,
-    url_column: str | None = None,
-    day_first: bool | None = None,
-    timezone: str | None = None,
-    encoding: str | None = None,
-    language: str | None = None,
-) -> CitedTimeline:
-    """A timeline as `{date: [sentence, ...]}`, whose `sources` holds each date's articles.
-
-    `articles` is a path, records or a Polars frame. The rest are the options of `tls summarize`.
-    """
-    days = {
-        "task.start": from_ and parse_day(from_, "--from", day_first),
-        "task.cutoff": to and parse_day(to, "--to", day_first),
-    }
-    if from_ and to and str(days["task.start"]) > str(days["task.cutoff"]):
-        raise InputError(f"--from {days['task.start']} is after --to {days['task.cutoff']}")
+def task_settings(
+    dates: int | None, sentences: int | None, from_: date | str | None, to: date | str | None, day_first: bool | None
+) -> FlatSettings:
+    """Turns the options that shape a timeline into the settings that they stand for."""
+    first, last = from_ and parse_day(from_, "--from", day_first), to and parse_day(to, "--to", day_first)
+    if first and last and str(first) > str(last):
+        raise InputError(f"--from {first} is after --to {last}")
     for option, value in (("dates", dates), ("sentences", sentences)):
         if value is not None and (not isinstance(value, int) or value < 1):
             raise InputError(f"--{option} should be a whole number from 1, not {value!r}")
-    chosen = {key: value for key, value in (days | {"task.dates": dates, "task.sentences": sentences}).items() if value}
-    experiment, notes = _experiment(str(method), [*as_typed(settings), *as_typed(chosen)]), Counter[str]()
-    words = typed_keywords([keywords] if isinstance(keywords, str) else keywords or [])
-    reading = Reading(date_column, text_column, title_column, url_column, day_first, timezone, encoding, language)
+    settings = {"task.start": first, "task.cutoff": last, "task.dates": dates, "task.sentences": sentences}
+    return {key: value for key, value in settings.items() if value}
+
+
+def summarize(
+    articles: Articles,
+    keywords: Sequence[Location],
+    query: str | None,
+    edits: Location | None,
+    experiment: Experiment,
+    reading: Reading,
+) -> CitedTimeline:
+    """Reads the articles that the keywords and the query select, and makes their timeline by this experiment."""
+    typed, file = words_and_file(keywords)
+    if file:
+        typed += [word for words in read_keywords(file).values() for word in words]
+    words, notes = typed_keywords(typed), Counter[str]()
     corrections = read_edits(Path(edits).expanduser(), reading) if edits else None
     name = Path(articles).stem if isinstance(articles, str | PathLike) else "news"
     topic = story(name, read_articles(articles, reading, notes), words, query, notes)
@@ -89,7 +80,7 @@ def summarize(
         )
     _describe(topic, experiment)
     timeline = cited_timeline(query or ", ".join(words) or name, _computed(experiment, topic, corrections))
-    if len(timeline) < (dates or 1):
+    if len(timeline) < (experiment.task.dates or 1):
         log.info(f"The articles give only {len(timeline)} dates.")
     return timeline
 
@@ -105,8 +96,9 @@ def _describe(topic: Topic, experiment: Experiment) -> None:
     log.info(f"{len(inside)} articles, from {inside['published'][0]} to {inside['published'][-1]}")
 
 
-def _experiment(method: str, settings: Sequence[str]) -> Experiment:
-    spec, *others = specs(method, [*settings, "judge.enabled=false"])
+def one_method(method: Location, settings: FlatSettings) -> Experiment:
+    """Loads an experiment, and refuses one that can't make a single timeline without a workspace."""
+    spec, *others = specs(method, settings | {"judge.enabled": False})
     experiment = spec.load()
     if others:
         raise InputError(f"{method}: is a sweep, and one timeline takes one method")

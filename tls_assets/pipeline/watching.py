@@ -17,9 +17,9 @@ from tls_assets.pipeline.planner import Planned, plan
 from tls_assets.pipeline.registry import Partition, Registry
 from tls_assets.pipeline.run import partition_lock
 from tls_assets.pipeline.timed_identities import TimedIdentities
+from tls_assets.stages import STAGES
 from tls_assets.warehouse.datasets import Datasets
 from tls_assets.warehouse.ledger import Bindings
-from tls_assets.warehouse.relations import RELATIONS
 from tls_assets.warehouse.workspace import Workspace
 
 # Dagster gives a tick 60 seconds.
@@ -87,7 +87,7 @@ def survey(workspace: Workspace, seen: dict[str, str], queued: Collection[str], 
         with found.skipping(key):
             partition, frozen = partitions[key], future.result()
             partition_lock(workspace, partition).acquire(timeout=0).lock.release()
-            current = [name for asset in RELATIONS for name in _entries(workspace, partition, asset)]
+            current = [name for asset in STAGES for name in _entries(workspace, partition, asset)]
             datasets = [sources.get(partition.dataset), sources.get(str(frozen.experiment.rankers.dataset))]
             outside = [frozen.files, partition.spec.settings()]
             state = digest([frozen.config, outside, partition.topics, current, datasets])

@@ -11,7 +11,7 @@ from tls_assets.report.labels import shortened
 from tls_assets.report.scope import Scope
 from tls_assets.report.standings import METRICS, Column, Standing
 from tls_assets.report.tables import Cell, Row, Table
-from tls_assets.warehouse.relations import RELATIONS
+from tls_assets.stages import STAGES
 
 _SWEEPS = """
     SELECT experiment, method, model, n, prompts['timelines'] AS prompt, json_merge_patch(
@@ -114,9 +114,7 @@ def _cluster_sizes(scope: Scope, standings: Mapping[str, Standing]) -> Iterator[
 
 
 def _costs(scope: Scope, standings: Mapping[str, Standing]) -> Iterator[Table]:
-    spent: dict[str, dict[str, Counter[str]]] = {
-        name: {asset: Counter() for asset in RELATIONS} for name in scope.labels
-    }
+    spent: dict[str, dict[str, Counter[str]]] = {name: {asset: Counter() for asset in STAGES} for name in scope.labels}
     for row in scope.rows(_COSTS):
         spent[row["experiment"]][row["asset"]].update(row["counts"] | {"seconds": row["seconds"]})
     totals = {name: total for name, stages in spent.items() if (total := sum(stages.values(), Counter()))}

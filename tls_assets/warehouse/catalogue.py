@@ -19,9 +19,9 @@ from tls_assets.corpus.dataset import CORPUS, TIMELINE
 from tls_assets.corpus.edits import EDITS
 from tls_assets.errors import InputError, TlsError
 from tls_assets.files import digest, shipped, write_whole
+from tls_assets.stages import STAGES
 from tls_assets.warehouse.damage import damaged_files, remind_of_damage
 from tls_assets.warehouse.ledger import BINDINGS, IMPORTS, LABELS
-from tls_assets.warehouse.relations import RELATIONS
 from tls_assets.warehouse.results import parquet_bytes
 from tls_assets.warehouse.workspace import Workspace
 
@@ -35,8 +35,8 @@ _PARQUET = {
     "results/corpus": CORPUS,
     "results/references": TIMELINE,
     "results/edits": EDITS,
-    **{f"ledger/{asset}": BINDINGS for asset in RELATIONS},
-    **{f"results/{asset}": relation.schema for asset, relation in RELATIONS.items()},
+    **{f"ledger/{asset}": BINDINGS for asset in STAGES},
+    **{f"results/{asset}": relation.schema for asset, relation in STAGES.items()},
 }
 _JSON = ("records", "configs", "premises", "calls/00")
 _HELD = re.compile(r"\block\b|another process|already open", re.I)
@@ -59,10 +59,10 @@ def _statements() -> str:
         if "each_asset" not in path.name:
             parts.append(text)
             continue
-        for asset, relation in RELATIONS.items():
+        for asset, relation in STAGES.items():
             unit = "experiment, dataset, topic" + (", reference" if relation.per_task else "")
             parts.append(text.replace("{asset}", asset).replace("{unit}", unit))
-    every = " UNION ALL ".join(f"FROM _bindings('{asset}')" for asset in RELATIONS)
+    every = " UNION ALL ".join(f"FROM _bindings('{asset}')" for asset in STAGES)
     return "\n".join(parts).replace("{every ledger}", every)
 
 

@@ -55,7 +55,10 @@ class ImportReport:
 
     def note_lines(self) -> list[str]:
         counted = ((topic, *note) for topic, notes in self.notes.items() for note in (+notes).items())
-        return [printable(f"{topic}: {count} {note}") for topic, note, count in counted]
+        edited = [
+            f"{each.name}: has edits, which the relation `edits` lists" for each in self.topics.values() if each.edits
+        ]
+        return [*map(printable, [*edited, *(f"{topic}: {count} {note}" for topic, note, count in counted)])]
 
 
 def entered(topics: Topics) -> str:

@@ -8,10 +8,10 @@ from typing import Any
 from filelock import Timeout
 
 from tls_assets.errors import TlsError
+from tls_assets.stages import STAGES
 from tls_assets.warehouse.damage import damaged_files, set_aside_files, stored_files
 from tls_assets.warehouse.datasets import Datasets
 from tls_assets.warehouse.ledger import read_entry
-from tls_assets.warehouse.relations import RELATIONS
 from tls_assets.warehouse.results import Record, Results
 from tls_assets.warehouse.workspace import Workspace
 
@@ -37,7 +37,7 @@ def _contents(row: dict[str, Any]) -> set[str]:
 
 def _read_ledgers(workspace: Workspace) -> _Entries:
     paths = (
-        path for name in ("imports", *RELATIONS) for path in stored_files(workspace.root / "ledger" / name, "*.parquet")
+        path for name in ("imports", *STAGES) for path in stored_files(workspace.root / "ledger" / name, "*.parquet")
     )
     return {path: rows for path in paths if (rows := read_entry(path))}
 
@@ -56,7 +56,7 @@ def _current(entries: _Entries) -> set[Path]:
 def _with_inputs(contents: set[str], records: list[Record]) -> set[str]:
     """Stages come in order, so one pass from the last finds every input of an input."""
     needed = set(contents)
-    for record in sorted(records, key=lambda record: -list(RELATIONS).index(record.asset)):
+    for record in sorted(records, key=lambda record: -list(STAGES).index(record.asset)):
         if record.content in needed:
             for value in record.recipe["inputs"].values():
                 needed.update([value] if isinstance(value, str) else value)

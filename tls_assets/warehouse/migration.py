@@ -17,12 +17,12 @@ from tls_assets.corpus.benchmarks.layouts import read_benchmark
 from tls_assets.corpus.sources import OWN_FILES
 from tls_assets.files import digest, fingerprint
 from tls_assets.llm.fallbacks import fallback_flags
+from tls_assets.stages import STAGES
 from tls_assets.warehouse.damage import damaged_files, stored_files
 from tls_assets.warehouse.datasets import Datasets, Source, entered
 from tls_assets.warehouse.ledger import BINDINGS, IMPORTS, Ledger, read_entry
 from tls_assets.warehouse.parts import Share, StoredPart
 from tls_assets.warehouse.premises import Published, experiment_premise, topic_premises, training_premise
-from tls_assets.warehouse.relations import RELATIONS
 from tls_assets.warehouse.results import SPARED, Results, parquet_bytes
 from tls_assets.warehouse.topics import StoredTopic, topics_of
 from tls_assets.warehouse.workspace import Workspace
@@ -83,7 +83,7 @@ def _no_articles(workspace: Workspace, topic: StoredTopic) -> Share:
 
 def _bind_premises(workspace: Workspace) -> None:
     by_experiment: dict[tuple[str, str], dict[Path, list[Row]]] = defaultdict(dict)
-    for asset in RELATIONS:
+    for asset in STAGES:
         for path in stored_files(workspace.root, f"ledger/{asset}/*.parquet"):
             if rows := read_entry(path):
                 by_experiment[rows[0]["experiment"], rows[0]["dataset"]][path] = rows

@@ -17,7 +17,7 @@ from tls_assets.corpus.dataset import CORPUS
 from tls_assets.errors import TlsError
 from tls_assets.files import digest, write_json, write_whole
 from tls_assets.methods.conforming import conformed
-from tls_assets.warehouse.relations import RELATIONS
+from tls_assets.stages import STAGES
 from tls_assets.warehouse.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 SPARED = ("corpus", "references", "edits", "held", "metrics")
 """The tables that have a spare: what was imported or held, and scores, since an old one can't be computed again."""
 
-_SCHEMAS = {"corpus": CORPUS} | {asset: relation.schema for asset, relation in RELATIONS.items()}
+_SCHEMAS = {"corpus": CORPUS} | {asset: relation.schema for asset, relation in STAGES.items()}
 _WORTH_KEEPING = 2000
 _KEPT_BYTES = 200e6
 

@@ -1,19 +1,21 @@
 """The stages that every experiment ends with. They are strategies like any other, set up from `[judge]`."""
 
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 import polars as pl
 
 from tls_assets.corpus.dataset import as_timeline
+from tls_assets.methods.common.registered_files import Files
 from tls_assets.methods.strategy import Given, Strategy, needs
 from tls_assets.methods.tables import table
 from tls_assets.metrics import semantic
-from tls_assets.metrics.judge import pair_id, verdicts
+from tls_assets.metrics.judge import JudgeSettings, pair_id, verdicts
 from tls_assets.metrics.scoring import flattened, score
 from tls_assets.metrics.terms import Tokenizer
-from tls_assets.pipeline.tracing import Tracing
+from tls_assets.scoring.schemas import ALIGNMENTS, METRICS
+from tls_assets.scoring.tracing import Tracing
 from tls_assets.timeline import Timeline
-from tls_assets.warehouse.relations import ALIGNMENTS, METRICS
 
 
 def predicted_timeline(timelines: pl.DataFrame) -> Timeline:
@@ -35,6 +37,9 @@ class Alignment(Strategy):
 
     def encoder(self) -> str:
         return self.similarity
+
+    def asks_model(self) -> bool:
+        return True
 
     def expected_calls(self, articles: int, dates: int) -> int:
         return dates * min(dates, self.candidates)
@@ -77,6 +82,27 @@ class AllScores(RougeScores):
             pairs, predicted, expected, self.threshold, self.epsilon, self.matching, self.signature
         )
         return pl.concat([super().run(given), pl.DataFrame(rows, schema=METRICS, orient="row")])
+
+
+def judged(
+    judge: JudgeSettings, tokenizer: Tokenizer, signature: str, method: Mapping[str, Strategy], passed: Iterable[str]
+) -> dict[str, Strategy]:
+    """Sets up the scoring stages of an experiment whose judge is on. `passed` are the stages that its method skips."""
+    stages: dict[str, Strategy] = {
+        "alignments": Alignment(similarity=judge.encoder, candidates=judge.candidates, unit=judge.unit)
+    }
+    # A registered system's stages are unknown.
+    if judge.traces and not isinstance(method["timelines"], Files):
+        stages["traces"] = Tracing.of(method, passed, judge.cut)
+    stages["metrics"] = AllScores(
+        tokenizer=tokenizer,
+        unit=judge.unit,
+        threshold=judge.cut,
+        epsilon=judge.epsilon,
+        matching=judge.matching,
+        signature=signature,
+    )
+    return stages
 
 
 SCORING_STAGES: dict[str, list[type[Strategy]]] = {

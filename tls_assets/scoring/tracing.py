@@ -1,19 +1,18 @@
 """The stage that looks for each reference event in what came before the timeline, to tell where it was lost."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from typing import Any, Self
 
 import polars as pl
 
 from tls_assets.corpus.dataset import as_timeline
-from tls_assets.experiment.sections import SECTIONS
 from tls_assets.methods.common.sentences import Sentences
 from tls_assets.methods.strategy import Given, Strategy, needs
 from tls_assets.methods.tables import table
 from tls_assets.metrics.event_search import EventSearch
 from tls_assets.metrics.judge import pair_id, verdicts
-from tls_assets.warehouse.relations import TRACES
+from tls_assets.scoring.schemas import TRACES
 
 _ASKED_AMONG = {"timelines": 3, "milestones": 1, "snippets": 3, "corpus": 6}
 """The most texts that the judge is shown for one event, from the last stage back."""
@@ -38,12 +37,15 @@ class Tracing(Strategy):
     needs = needs("corpus reference topic snippets clusters milestones timelines")
 
     @classmethod
-    def of(cls, method: Mapping[str, Strategy], threshold: float) -> Self:
+    def of(cls, method: Mapping[str, Strategy], passed: Iterable[str], threshold: float) -> Self:
         extractive = isinstance(method.get("snippets"), Sentences)
-        return cls(passed=tuple(sorted(SECTIONS.keys() - method)), extractive=extractive, sure=max(threshold, _SURE))
+        return cls(passed=tuple(sorted(passed)), extractive=extractive, sure=max(threshold, _SURE))
 
     def reads(self) -> frozenset[str]:
         return self.needs - set(self.passed)
+
+    def asks_model(self) -> bool:
+        return True
 
     def expected_calls(self, articles: int, dates: int) -> int:
         return 4 * dates

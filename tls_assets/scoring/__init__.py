@@ -1,0 +1,1 @@
+"""The stages that score a timeline: alignments, traces and metrics."""

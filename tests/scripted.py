@@ -59,6 +59,16 @@ def completion(content, finish="stop"):
     return 200, {"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 10}}
 
 
+def waiting_requests(folder):
+    return [json.loads(line) for line in (folder / "requests.jsonl").read_text().splitlines()]
+
+
+def batch_output(request, response=None):
+    """The line of a batch's output for a line of its requests. The usual answer, unless a status and body are given."""
+    status, body = response or completion(answer(request["body"]))
+    return {"custom_id": request["custom_id"], "response": {"status_code": status, "body": body}, "error": None}
+
+
 class Server:
     def __init__(self):
         self.requests, self.keys = [], set()

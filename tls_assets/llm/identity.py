@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 from tls_assets.errors import InputError, ModelError
 from tls_assets.extras import require
 from tls_assets.files import digest, fingerprint, write_json
-from tls_assets.llm.settings import ModelSettings
+from tls_assets.llm.settings import LARGE_CONTEXT, ModelSettings
 from tls_assets.llm.types import Identity
 
 log = logging.getLogger(__name__)
@@ -33,6 +33,8 @@ class Identities:
         self._known: dict[Path, Identity] = {}
 
     def of_model(self, settings: ModelSettings) -> Identity:
+        if settings.batch:
+            return _through_files(settings)
         engine, precision = _choose_engine(settings)
         if engine == "transformers" and settings.dtype == "auto":
             from tls_assets.llm.hardware import former_precision
@@ -48,7 +50,7 @@ class Identities:
         return self._resolve(ModelSettings(model=model), "sentence-transformers", "")
 
     def _path(self, settings: ModelSettings, *engine: str) -> Path:
-        key = digest([settings.model, settings.base_url, settings.revision, settings.context, engine])
+        key = digest([settings.model, settings.base_url, settings.revision, settings.context or 4096, engine])
         return self._folder / f"{key}.json"
 
     def _resolve(self, settings: ModelSettings, engine: str, precision: str) -> Identity:
@@ -69,7 +71,7 @@ class Identities:
             if last_seen:
                 identity = last_seen
             elif not settings.base_url and (commit := _cached_commit(settings)):
-                identity = Identity(settings.model, commit, engine, precision, settings.context)
+                identity = Identity(settings.model, commit, engine, precision, settings.context or 4096)
             else:
                 raise
             log.info(f"{error}. Going on with the revision last seen: {identity}")
@@ -95,8 +97,8 @@ class Identities:
     def _local(self, settings: ModelSettings, engine: str, precision: str) -> Identity:
         folder = Path(settings.model)
         if folder.is_dir():
-            return Identity(folder.name, self._hash_folder(folder), engine, precision, settings.context)
-        return Identity(settings.model, _hub_commit(settings), engine, precision, settings.context)
+            return Identity(folder.name, self._hash_folder(folder), engine, precision, settings.context or 4096)
+        return Identity(settings.model, _hub_commit(settings), engine, precision, settings.context or 4096)
 
     def _hash_folder(self, folder: Path) -> str:
         """Hashing gigabytes takes a while, so it is done again only when a file's size or time has changed."""
@@ -111,6 +113,13 @@ class Identities:
                     hashes[name.as_posix()] = hashlib.file_digest(file, "sha256").hexdigest()
         write_json(memo, digest(hashes))
         return digest(hashes)
+
+
+def _through_files(settings: ModelSettings) -> Identity:
+    if "model" not in settings.model_fields_set:
+        raise InputError("with a `batch` folder, name the model that answers: add --model NAME, or set `model`")
+    revision = f"stated:{settings.revision}" if settings.revision else "unreported"
+    return Identity(settings.model, revision, "batch", "", settings.context or LARGE_CONTEXT)
 
 
 def _remembered(path: Path, kind: type[T]) -> T | None:

@@ -48,7 +48,7 @@ class _Prefixes:
 
 class OpenVinoEngine:
     def __init__(self, settings: ModelSettings, identity: Identity) -> None:
-        self._settings = settings
+        self._settings, self._identity = settings, identity
         self._folder = converted(settings.model, identity)
         self._chat = Chat(self._folder)
         self._pipeline: Any = None
@@ -73,7 +73,7 @@ class OpenVinoEngine:
             if not waiting and not running:
                 return
             for index, tokens in list(waiting.items()):
-                if len(tokens) + requests[index].max_tokens > min(self._chat.positions, self._settings.context):
+                if len(tokens) + requests[index].max_tokens > min(self._chat.positions, self._identity.context):
                     del waiting[index]
                     yield index, Reply("", "overflow")
                 elif len(running) < self._settings.concurrency and prefixes.admit(index, tokens):
@@ -107,7 +107,7 @@ class OpenVinoEngine:
             scheduler.max_num_seqs = self._settings.concurrency
             scheduler.max_num_batched_tokens = 256
             # A fixed size, since a cache that grows on demand keeps every prefix that it has seen.
-            scheduler.num_kv_blocks = max(_CACHED_TOKENS, 2 * self._settings.context) // _BLOCK
+            scheduler.num_kv_blocks = max(_CACHED_TOKENS, 2 * self._identity.context) // _BLOCK
             # Measured in benchmarks/engine.py: activations quantized in groups of 128 read prompts fastest.
             tuning = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "128"}
             tuning |= {"INFERENCE_PRECISION_HINT": "f32"} if prefers_integers() else {}

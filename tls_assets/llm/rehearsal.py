@@ -2,19 +2,23 @@
 
 from tls_assets.llm.model import Asking, Model
 from tls_assets.llm.speed import effort
-from tls_assets.llm.types import SERVER_BYTES_A_TOKEN, Request, estimated_tokens
+from tls_assets.llm.types import Request, estimated_tokens
 
 
 class WouldAsk(Exception):
+    """Ends a rehearsal at its first questions without a stored answer, with their number and effort."""
+
     def __init__(self, requests: list[Request]) -> None:
         self.calls = len(requests)
         self.effort = sum(map(effort, requests))
 
 
 class Rehearsal(Model):
-    def _count(self, request: Request) -> int:
-        # An embedded model counts exactly, but with a tokenizer that a plan shouldn't download.
-        return estimated_tokens(request.messages, SERVER_BYTES_A_TOKEN if self.identity.engine == "server" else 4)
+    """A model that raises `WouldAsk` in place of making a call."""
+
+    def _count_embedded(self, request: Request) -> int:
+        # A plan shouldn't download a tokenizer.
+        return estimated_tokens(request.messages, bytes_each=4)
 
     def _settle(self, askings: dict[str, Asking], *, hopeful: bool) -> None:
         raise WouldAsk([asking.request for asking in askings.values()])

@@ -10,8 +10,10 @@ from filelock import FileLock, Timeout
 
 from tls_assets.errors import InputError
 from tls_assets.files import user_cache
+from tls_assets.llm.batch import BatchFolder, BatchModel
+from tls_assets.llm.budget import Budget
 from tls_assets.llm.cache import CallCache
-from tls_assets.llm.model import Model, Spending, Usage
+from tls_assets.llm.model import Model, Usage
 from tls_assets.llm.rehearsal import Rehearsal
 from tls_assets.llm.settings import ModelSettings
 from tls_assets.llm.types import Engine, Identity
@@ -27,17 +29,31 @@ _ENCODERS: dict[Identity, Any] = {}
 
 
 class Runtime:
-    def __init__(self, calls: Path, *, rehearsal: bool = False) -> None:
+    """Holds what one run's stages share: the call cache, the budget, the batch folders and the loaded engine.
+
+    `remote_budget` is the most calls that it may make to remote servers. A rehearsal makes none at all.
+    """
+
+    def __init__(self, calls: Path, *, rehearsal: bool = False, remote_budget: int | None = None) -> None:
         silence_usage_reports()
         self._rehearsal = rehearsal
         self.cache = CallCache(calls)
-        self._spending = Spending()
+        self.budget = Budget(remote_budget)
+        self.batches: dict[Path, BatchFolder] = {}
+        """The open batch folders. Runs that are given the same dict gather their requests in one file."""
         self._engine: tuple[tuple[ModelSettings, Identity], Engine] | None = None
         self._turn: FileLock | None = None
 
     def model(self, settings: ModelSettings, identity: Identity, usage: Usage, label: str) -> Model:
-        kind, engine = Rehearsal if self._rehearsal else Model, partial(self.engine, settings, identity)
-        return kind(settings, identity, engine, self.cache, self._spending, usage, label)
+        """Returns a model for one stage, which counts into `usage`. Its engine is loaded at its first call."""
+        parts = settings, identity, partial(self.engine, settings, identity), self.cache, self.budget, usage, label
+        if self._rehearsal:
+            return Rehearsal(*parts)
+        if identity.engine != "batch" or not settings.batch:
+            return Model(*parts)
+        if settings.batch not in self.batches:
+            self.batches[settings.batch] = BatchFolder(settings.batch)
+        return BatchModel(*parts, self.batches[settings.batch])
 
     def encode(self, model: str, identity: Identity, texts: list[str]) -> np.ndarray:
         """Unit vectors, one row for each text."""

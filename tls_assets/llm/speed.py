@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 _REMEMBERED = 0.7
 """The weight that earlier timings keep at each new one, so that a changed server or machine soon shows."""
-_GUESSES = {"server": 0.0003, "matcher": 0.0006}
+_GUESSES = {"batch": 0.0, "server": 0.0003, "matcher": 0.0006}
 _EMBEDDED_GUESS = 0.018
 """Seconds an effort, for a 2B model on two slow cores."""
 

@@ -21,7 +21,7 @@ _BATCH_TOKENS = 12_288
 
 class TransformersEngine:
     def __init__(self, settings: ModelSettings, identity: Identity) -> None:
-        self._settings = settings
+        self._settings, self._identity = settings, identity
         self._dtype = getattr(torch, identity.precision)
         self._device = device()
         self._folder = fetch(settings.model, identity)
@@ -36,7 +36,7 @@ class TransformersEngine:
         prompts = {}
         for index, request in enumerate(requests):
             tokens = self._chat.encode(request.messages)
-            if len(tokens) + request.max_tokens > min(self._chat.positions, self._settings.context):
+            if len(tokens) + request.max_tokens > min(self._chat.positions, self._identity.context):
                 yield index, Reply("", "overflow")
             else:
                 prompts[index] = tokens

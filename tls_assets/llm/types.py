@@ -5,17 +5,21 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
+from tls_assets.llm.schema import Schema
+
 Messages = list[dict[str, str]]
+Json = dict[str, Any]
+"""A JSON object that is sent to a server or comes from one."""
 Working = Callable[[float, float], None]
-"""An engine calls it often while it is busy, with the tokens that it has read and written since the last time."""
+"""A callback that a busy engine calls often, with the tokens that it has read and written since the last time."""
 
 SERVER_BYTES_A_TOKEN = 3
-"""Not every server can count tokens. English runs at over four bytes each, and an overflow is retried shorter."""
+"""The bytes a token that we assume without a tokenizer. English runs at over four, so this errs on the safe side."""
 
 
 @dataclass(frozen=True)
 class Identity:
-    """What a model is, for keys and signatures: its weights, engine and precision, but never its address."""
+    """What tells one model from another in keys and signatures: its weights, engine, precision and context."""
 
     model: str
     revision: str
@@ -30,38 +34,53 @@ class Identity:
 
 @dataclass(frozen=True)
 class Request:
+    """One call to a model. Without a schema it asks for a verdict: Yes or No, in one token."""
+
     messages: Messages
     max_tokens: int
-    schema: dict[str, Any] | None
-    """The JSON schema that holds the reply. Without one the request is a verdict: Yes or No, in one token."""
+    schema: Schema | None
     temperature: float = 0.0
     seed: int = 0
 
 
 @dataclass(frozen=True)
 class Reply:
+    """What a model gave for one request, whether or not that answers it."""
+
     text: str
-    """For a refusal, the reason that was given."""
+    """The reply's words or, for a refusal, the reason that was given."""
     finish: Literal["stop", "length", "overflow", "refused", "cramped", "thinking"]
-    """The last two spent their tokens on thinking. After `cramped`, the engine allows more."""
+    """Why the reply ended. The last two spent their tokens on thinking, and after `cramped` the engine allows more."""
     prompt_tokens: int = 0
     completion_tokens: int = 0
     probability: float | None = None
-    """Of Yes, for a verdict, where the engine tells."""
+    """A verdict's probability of Yes, where the engine tells it."""
+    model: str | None = None
+    """The model that a server's reply named as its author."""
+    options: Json | None = None
+    """All that was sent to a server besides the messages, after any rewording."""
 
 
 def estimated_tokens(messages: Messages, bytes_each: int) -> int:
+    """Estimates a prompt's tokens from its size."""
     return sum(len(message["content"].encode()) // bytes_each + 8 for message in messages)
 
 
 def without_thinking(text: str) -> str:
-    """Some servers leave a model's thinking at the head of its reply."""
+    """Removes the thinking that some servers leave at the head of a reply."""
     return re.sub(r"(?s)^\s*<(think|thought)>.*?(</\1>|$)", "", text)
 
 
+def chance_of_yes(yes: float, no: float) -> float | None:
+    """Returns the share of Yes in two probabilities, or None where the model hardly considered either word."""
+    return yes / (yes + no) if yes + no >= 0.1 else None
+
+
 class Engine(Protocol):
+    """What runs a model: a server, or a library in this process."""
+
     def count(self, messages: Messages) -> int:
-        """The tokens of a prompt: exact where the tokenizer is at hand, otherwise a generous estimate."""
+        """Counts a prompt's tokens: exactly where the tokenizer is at hand, and otherwise generously."""
 
     def generate(self, requests: Sequence[Request], working: Working) -> Iterator[tuple[int, Reply]]:
         """Yields each reply with its request's index as soon as it is whole."""

@@ -28,7 +28,7 @@ class VllmEngine:
         self._precision = identity.precision
         self._folder = fetch(settings.model, identity)
         self._chat = Chat(self._folder)
-        self._context = min(self._chat.positions, settings.context)
+        self._context = min(self._chat.positions, identity.context)
         self._llm: Any = None
 
     def count(self, messages: Messages) -> int:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from tls_assets.errors import TlsError
 from tls_assets.llm.server.connection import Connection, ServerError
 from tls_assets.llm.server.dialect import Dialect
-from tls_assets.llm.server.exchange import Exchange, overflowed
+from tls_assets.llm.server.exchange import Exchange
 from tls_assets.llm.server.listing import not_found
 from tls_assets.llm.server.pace import Pace
 from tls_assets.llm.settings import ModelSettings
@@ -39,8 +39,7 @@ class _Flight:
 class ServerEngine:
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
-        # Tries are counted here and not by the client, since each failure changes the pace of all.
-        self._connection = Connection(settings, settings.timeout, retries=0)
+        self._connection = Connection(settings)
         self.dialect = Dialect()
         self.pace = Pace(settings)
 
@@ -54,7 +53,7 @@ class ServerEngine:
         while in_flight or (waiting and not failure):
             while waiting and not failure and self.pace.admits(in_flight):
                 index, in_flight = waiting.popleft(), in_flight + 1
-                exchange = Exchange(self._connection, self._settings.model, requests[index], self.dialect)
+                exchange = Exchange(self._connection, requests[index], self.dialect)
                 # Daemon threads, where a pool's would make Ctrl-C wait for a server that hangs.
                 threading.Thread(target=_Flight(index, exchange, in_flight).run, args=(landed,), daemon=True).start()
             working(0, 0)
@@ -93,7 +92,7 @@ class ServerEngine:
         if not isinstance(outcome, ServerError):
             raise outcome
         # llama.cpp's slots share a cache, and it answers 500 when that is full. For a lone request, that is too long.
-        if outcome.status == 500 and in_flight == 1 and overflowed(outcome):
+        if outcome.status == 500 and in_flight == 1 and outcome.overflowed:
             return Reply("", "overflow")
         if not outcome.may_pass:
             raise not_found(self._settings, outcome) if outcome.status == 404 else outcome

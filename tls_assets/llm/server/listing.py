@@ -34,7 +34,7 @@ def served(settings: ModelSettings) -> Served:
     stated = settings.revision and f"stated:{settings.revision}"
     # vLLM's id is an alias, and its root is what was loaded.
     model = name if entry.get("root") in (None, name) else f"{name}={entry['root']}"
-    context = min(settings.context, entry.get("max_model_len") or settings.context)
+    context = min(settings.context or 4096, entry.get("max_model_len") or 10**9)
     known_before = reported or (entry.get("owned_by") == "library" and own)
     by_name = Identity(model, stated or str(known_before or "unreported"), "server", "", context)
     context = min(context, (entry.get("meta") or {}).get("n_ctx") or context)
@@ -51,7 +51,7 @@ def not_found(settings: ModelSettings, error: ServerError) -> InputError:
 
 
 def _connect(settings: ModelSettings) -> Connection:
-    return Connection(settings, min(settings.timeout, 10), settings.retries)
+    return Connection(settings)
 
 
 def _no_such_model(settings: ModelSettings, models: dict[str, Any]) -> InputError:

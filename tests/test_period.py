@@ -24,6 +24,11 @@ def test_other_text_is_no_period(text):
         Period.parse(text)
 
 
+def test_a_period_holds_those_within_it():
+    periods = ["1992-07-31", "1992-07", "1992", "1992-08-01"]
+    assert [Period.parse(iso) in Period.parse("1992-07") for iso in periods] == [True, True, False, False]
+
+
 def test_distance_is_to_the_nearer_end():
     days = [date(1992, 6, 29), date(1992, 7, 20), date(1992, 8, 3)]
     assert [Period.parse("1992-07").days_from(day) for day in days] == [2, 0, 3]

@@ -38,6 +38,15 @@ class Period:
         month = 12 if self.precision == "year" else self.first.month
         return date(self.first.year, month, monthrange(self.first.year, month)[1])
 
+    @property
+    def rank(self) -> int:
+        """A sort key for the precision: 0 for a day, 1 for a month and 2 for a year."""
+        return list(_ISO_LENGTH).index(self.precision)
+
+    def __contains__(self, other: "Period") -> bool:
+        """Says whether the other period lies wholly within this one."""
+        return self.first <= other.first and other.last <= self.last
+
     def days_from(self, day: date) -> int:
         """Counts the days between a day and the period's nearer end. It is 0 for a day within the period."""
         return max(0, (self.first - day).days, (day - self.last).days)

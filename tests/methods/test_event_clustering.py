@@ -24,7 +24,11 @@ def story(seed, events, noise):
 def clustered(vectors, days):
     rows = ({"date": date(2020, 1, 1) + timedelta(int(day)), "text": str(n)} for n, day in enumerate(days))
     inputs = {"snippets": snippets_table(rows), "embeddings": pl.DataFrame({"vector": vectors.tolist()})}
-    return sorted(Hdbscan().run(Given(inputs | {"window": (date.min, date.max)}, Counter()))["snippet_ids"].to_list())
+    return sorted(
+        Hdbscan()
+        .run(Given(inputs | {"window": (date.min, date.max), "keywords": ()}, Counter()))["snippet_ids"]
+        .to_list()
+    )
 
 
 def members(labels):

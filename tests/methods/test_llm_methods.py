@@ -25,8 +25,8 @@ def test_hdbscan_joins_by_meaning_and_parts_by_time():
     snippets = snippets_table({"date": day + timedelta(gap), "text": str(angle)} for angle, gap in points)
     angles = np.radians([angle for angle, _ in points])
     embeddings = pl.DataFrame({"vector": np.column_stack([np.cos(angles), np.sin(angles)]).tolist()})
-    given = Given({"snippets": snippets, "embeddings": embeddings, "window": (day, day + timedelta(99))}, Counter())
-    clusters = Hdbscan().run(given)
+    inputs = {"snippets": snippets, "embeddings": embeddings, "window": (day, day + timedelta(99)), "keywords": ()}
+    clusters = Hdbscan().run(Given(inputs, Counter()))
     assert clusters["snippet_ids"].to_list() == [[0, 1, 2, 3], [4, 5, 6], [7], [8]]
     assert clusters["date"][0] == day
 

@@ -5,6 +5,9 @@ from typing import Any
 
 import polars as pl
 
+Row = dict[str, Any]
+"""One row of a table below, by column name, as Polars gives it."""
+
 _IDS = pl.List(pl.Int32)
 _WHEN = {"date": pl.Date(), "precision": pl.String()}
 """The columns that hold a `Period`: its first day, and "day", "month" or "year". A NULL precision means a day."""

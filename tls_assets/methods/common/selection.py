@@ -1,42 +1,49 @@
-"""From ranked milestones to the timeline."""
+"""Chooses ranked milestones for the timeline, and turns them into its rows."""
 
 from collections.abc import Iterable
 from datetime import date
 from itertools import zip_longest
-from typing import Any, Literal
+from typing import Literal
 
 import polars as pl
 
 from tls_assets.methods.strategy import Given, Strategy, needs
-from tls_assets.methods.tables import TIMELINES, table
-
-Row = dict[str, Any]
+from tls_assets.methods.tables import TIMELINES, Row, table
+from tls_assets.period import Period
 
 DOUBTFUL_BELOW = 0.8
+"""The confidence under which an entry is marked for a person to check."""
 
 
 class Chosen:
+    """The milestones that have been chosen for a timeline so far."""
+
     def __init__(self, one_per_date: bool) -> None:
         self._one_per_date = one_per_date
         self.rows: list[Row] = []
-        self._taken: set[date | int] = set()
+        self._cluster_ids: set[int] = set()
+        self._periods: dict[date, Period] = {}
 
     def is_open(self, milestone: Row) -> bool:
-        return milestone["merged_into"] is None and self._claim(milestone) not in self._taken
+        """Says whether the milestone can still be added."""
+        if milestone["merged_into"] is not None or milestone["cluster_id"] in self._cluster_ids:
+            return False
+        # July and its first day are stored as one date, and a date of the timeline has one precision.
+        taken = self._periods.get(milestone["date"])
+        return not taken or (not self._one_per_date and taken == _period(milestone))
 
     def take(self, milestones: Iterable[Row], until: int, selected_by: str) -> int:
+        """Adds open milestones in order, up to a total of `until`. Returns how many it added."""
         before = len(self.rows)
         for milestone in milestones:
             if len(self.rows) < until and self.is_open(milestone):
                 self.rows.append(milestone | {"selected_by": selected_by})
-                self._taken.add(self._claim(milestone))
+                self._cluster_ids.add(milestone["cluster_id"])
+                self._periods[milestone["date"]] = _period(milestone)
         return len(self.rows) - before
 
-    def _claim(self, milestone: Row) -> date | int:
-        claim: date | int = milestone["date" if self._one_per_date else "cluster_id"]
-        return claim
-
     def timeline(self) -> pl.DataFrame:
+        """Makes the `timelines` table, which has a row for each sentence of the chosen milestones."""
         rows = [
             row | {"text": sentence, "confidence": confidence}
             for row in self.rows
@@ -48,12 +55,16 @@ class Chosen:
         )
 
 
+def _period(milestone: Row) -> Period:
+    return Period.of(milestone["date"], milestone["precision"])
+
+
 class Top(Strategy):
-    """The first L dates, in the order in which the clusters were ranked."""
+    """Takes the best-ranked milestone of each date, until the timeline has l dates."""
 
     strategy: Literal["top"] = "top"
     limit: Literal["dates", "none"] = "dates"
-    """"none" is for methods that have already chosen L x k sentences on any number of dates."""
+    """With "none" every date is taken, for methods that have already chosen l x k sentences."""
 
     needs = needs("milestones l")
 

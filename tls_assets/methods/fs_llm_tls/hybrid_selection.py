@@ -1,26 +1,32 @@
-"""FS-LLM-TLS, stage 4: milestones chosen by size, and by the model."""
+"""FS-LLM-TLS, stage 4: some milestones are chosen by the size of their cluster, and the rest by the model."""
 
+from math import ceil
 from pathlib import Path
 from typing import Literal
 
 import polars as pl
 from pydantic import Field
 
-from tls_assets.llm import schema
 from tls_assets.llm.question import Question
 from tls_assets.methods.common.batches import batches
-from tls_assets.methods.common.selection import Chosen, Row
+from tls_assets.methods.common.picks import picked, picks_schema
+from tls_assets.methods.common.selection import Chosen
 from tls_assets.methods.strategy import Given, Strategy, needs
+from tls_assets.methods.tables import Row
+from tls_assets.period import Period
 
 
 class Hybrid(Strategy):
-    """FS-LLM-TLS, stage 4: the top nL by size, and the rest picked by the model from the next 4L, in two passes."""
+    """Takes the n x l milestones of the largest clusters, and has the model pick the rest from the next 4l."""
 
     strategy: Literal["hybrid"] = "hybrid"
     n: float = Field(0.5, ge=0, le=1)
+    """The share of the timeline's dates that is chosen by size."""
     candidates: int = Field(4, ge=1)
+    """The model picks from this many times l milestones."""
     one_per_date: bool = True
 
+    version = 2
     needs = needs("milestones topic l")
     prompt_file = Path(__file__).with_name("selection.txt")
     required_placeholders = frozenset({"candidates"})
@@ -38,42 +44,54 @@ class Hybrid(Strategy):
         candidates = [row for row in milestones if chosen.is_open(row)][: self.candidates * given.dates]
         wanted = given.dates - len(chosen.rows)
         if 0 < wanted < len(candidates):
-            chosen.take(self._pick(given, candidates, wanted, chosen.rows), given.dates, "model")
+            chosen.take(_pick_in_passes(given, candidates, wanted, chosen.rows), given.dates, "model")
             given.counts["picks_filled_by_size"] += chosen.take(milestones, given.dates, "fill")
         else:
             chosen.take(milestones, given.dates, "size")
         return chosen.timeline()
 
-    def _pick(self, given: Given, candidates: list[Row], wanted: int, chosen: list[Row]) -> list[Row]:
-        """Pass one repeats on its survivors until they fit one prompt, and pass two picks from those."""
 
-        def question(batch: list[Row], count: int) -> Question:
-            fields = {
-                "topic": given.topic,
-                "count": str(count),
-                "chosen": "\n".join(f"- {row['date']}: {row['sentences'][0]}" for row in chosen) or "(nothing yet)",
-                "candidates": "\n".join(f"{n}. {row['date']}: {row['text']}" for n, row in enumerate(batch, 1)),
-            }
-            picks = schema.array(schema.choice(list(range(1, len(batch) + 1))), count, count)
-            subject = f"{count} of {len(batch)} from cluster {batch[0]['cluster_id']}"
-            return Question(
-                subject, given.prompt, fields, ("chosen", "candidates"), schema.record(picks=picks), 24 + 5 * count
-            )
+def _pick_in_passes(given: Given, candidates: list[Row], wanted: int, chosen: list[Row]) -> list[Row]:
+    """Returns the model's picks. Candidates that don't fit one prompt are first thinned, a batch at a time."""
+    # The entries so far may take half of the context at most, or a long timeline would leave no room for candidates.
+    has_room = not chosen or given.model.fits(_question(given, chosen, chosen, 1))
 
-        while True:
-            parts = batches(candidates, lambda batch: given.model.fits(question(batch, min(wanted, len(batch)))))
-            last = len(parts) == 1
-            survivors = wanted if last else max(wanted, min(2 * wanted, len(candidates) // 2))
-            counts = [min(len(part), -(-survivors * len(part) // len(candidates))) for part in parts]
-            if not last and sum(counts) == len(candidates):
-                return candidates  # No part can spare one, so size decides among them.
-            replies = given.model.ask([question(part, count) for part, count in zip(parts, counts, strict=True)])
-            candidates = []
-            for part, count, reply in zip(parts, counts, replies, strict=True):
-                picks = list(dict.fromkeys(n for n in (reply["picks"] if reply else []) if 1 <= n <= len(part)))[:count]
-                given.counts["invalid_picks"] += count - len(picks)
-                if not last:
-                    picks = sorted(picks + [n for n in range(1, len(part) + 1) if n not in picks][: count - len(picks)])
-                candidates += [part[n - 1] for n in picks]
-            if last or len(candidates) <= wanted:
-                return candidates
+    def question(batch: list[Row], count: int) -> Question:
+        return _question(given, chosen if has_room else None, batch, count)
+
+    def fits(batch: list[Row]) -> bool:
+        return given.model.fits(question(batch, min(wanted, len(batch))))
+
+    while len(parts := batches(candidates, fits)) > 1:
+        survivors = max(wanted, min(2 * wanted, len(candidates) // 2))
+        lists = [(part, ceil(survivors * len(part) / len(candidates))) for part in parts]
+        if all(count == len(part) for part, count in lists):
+            return []
+        picks = picked(given, lists, question)
+        # Where a batch has too few picks, its largest clusters go on to the next pass.
+        candidates = [
+            row
+            for (part, count), own in zip(lists, picks, strict=True)
+            for row in sorted(sorted(part, key=lambda row: row not in own)[:count], key=part.index)
+        ]
+        if len(candidates) <= wanted:
+            return [row for own in picks for row in own]
+    return picked(given, [(candidates, wanted)], question)[0]
+
+
+def _question(given: Given, chosen: list[Row] | None, candidates: list[Row], count: int) -> Question:
+    """Asks for the most important candidates. `chosen` is the timeline so far, or None where it doesn't fit."""
+    so_far = "\n".join(f"- {_when(row)}: {row['sentences'][0]}" for row in chosen or []) or "(nothing yet)"
+    fields = {
+        "topic": given.topic,
+        "count": str(count),
+        "chosen": "(too many to list)" if chosen is None else so_far,
+        "candidates": "\n".join(f"{n}. {_when(row)}: {row['text']}" for n, row in enumerate(candidates, 1)),
+    }
+    subject = f"{count} of {len(candidates)} from cluster {candidates[0]['cluster_id']}"
+    shape = picks_schema(len(candidates), count)
+    return Question(subject, given.prompt, fields, ("chosen", "candidates"), shape, max_tokens=24 + 5 * count)
+
+
+def _when(milestone: Row) -> str:
+    return Period.of(milestone["date"], milestone["precision"]).isoformat()

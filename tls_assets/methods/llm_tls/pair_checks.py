@@ -1,9 +1,8 @@
-"""LLM-TLS, stage 2: the model checks which events are the same."""
+"""LLM-TLS, stage 2: the model checks pairs of events, and those that it calls the same are clustered."""
 
-from collections import defaultdict, deque
-from datetime import date
+from collections import defaultdict
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -11,18 +10,29 @@ from pydantic import Field
 
 from tls_assets.llm.question import Question
 from tls_assets.methods.common.encoder import AFTER_ENCODER, dense
-from tls_assets.methods.common.event_clusters import by_size, in_window
+from tls_assets.methods.common.event_clusters import in_window, periods_of, ranked_clusters
 from tls_assets.methods.strategy import Given, Strategy, needs
+from tls_assets.period import Period
+
+Pair = tuple[int, int]
+"""The snippet ids of an event and of a neighbour that it is checked against."""
 
 
 class PairChecks(Strategy):
-    """LLM-TLS: each event is checked against its nearest earlier ones of the same day, and every Yes merges."""
+    """Has the model check each event against its nearest earlier ones of the same day. Every Yes merges two clusters.
+
+    An event that is dated to a month or a year is checked against those within that period, and joins only the first
+    that gets a Yes, so that it never merges the clusters of two days.
+    """
 
     strategy: Literal["pair-checks"] = "pair-checks"
     neighbours: int = Field(20, ge=1)
+    """How many nearest earlier events are fetched, before those of other days are discarded."""
     threshold: float = Field(0.5, gt=0, le=1)
+    """The probability from which a verdict is Yes."""
 
-    needs = needs("snippets embeddings window topic")
+    version = 2
+    needs = needs("snippets embeddings window topic keywords")
     follows = AFTER_ENCODER
     prompt_file = Path(__file__).with_name("pair-check.txt")
     required_placeholders = frozenset({"a", "b"})
@@ -34,33 +44,32 @@ class PairChecks(Strategy):
     def run(self, given: Given) -> pl.DataFrame:
         from scipy.cluster.hierarchy import DisjointSet
 
-        ids = in_window(given)["snippet_id"].to_list()
-        dates, texts = given["snippets"]["date"].to_list(), given["snippets"]["text"].to_list()
-        events = DisjointSet(ids)
-        waiting = self._candidates(given, ids, dates)
-        # A check is skipped once its two events are joined, so one day's go in turn. Days are independent: a batch.
-        while batch := [pair for pairs in waiting if (pair := _next_open(pairs, events))]:
-            fields = [{"topic": given.topic, "day": str(dates[a]), "a": texts[a], "b": texts[b]} for a, b in batch]
-            questions = [
-                Question(f"{a}-{b}", given.prompt, f, ("a", "b")) for (a, b), f in zip(batch, fields, strict=True)
-            ]
-            for pair, probability in zip(batch, given.model.ask(questions), strict=True):
-                if (probability or 0) >= self.threshold:
-                    events.merge(*pair)
-        return by_size(map(list, events.subsets()), dates)
+        periods, texts = periods_of(given["snippets"]), given["snippets"]["text"].to_list()
+        ids = sorted(in_window(given, periods), key=lambda n: periods[n].rank)
+        clusters, joined = DisjointSet(ids), set[int]()
 
-    def _candidates(self, given: Given, ids: list[int], dates: list[date]) -> list[deque[tuple[int, int]]]:
+        def question(event: int, neighbour: int) -> Question:
+            fields = {"topic": given.topic, "day": periods[event].isoformat(), "a": texts[event], "b": texts[neighbour]}
+            return Question(f"{event}-{neighbour}", given.prompt, fields, ("a", "b"))
+
+        def is_open(pair: Pair) -> bool:
+            return not (clusters.connected(*pair) or (pair[0] in joined and periods[pair[0]].precision != "day"))
+
+        # A verdict can make later checks of its day needless, so each round asks one pair of every day.
+        queues = [filter(is_open, pairs) for pairs in self._pairs_by_period(given, ids, periods)]
+        while pairs := [pair for queue in queues if (pair := next(queue, None))]:
+            for pair, probability in zip(pairs, given.model.ask([question(*pair) for pair in pairs]), strict=True):
+                if (probability or 0) >= self.threshold:
+                    clusters.merge(*pair)
+                    joined.add(pair[0])
+        return ranked_clusters(given, map(list, clusters.subsets()), periods)
+
+    def _pairs_by_period(self, given: Given, ids: list[int], periods: list[Period]) -> list[list[Pair]]:
+        """Pairs each event with its nearest among those before it in `ids`, if they lie within its period."""
         embeddings = given["embeddings"]
         vectors = dense(embeddings, "vector" if embeddings["dated_vector"].has_nulls() else "dated_vector")[ids]
-        by_day: dict[date, deque[tuple[int, int]]] = defaultdict(deque)
+        pairs: dict[Period, list[Pair]] = defaultdict(list)
         for n, event in enumerate(ids):
             nearest = np.argsort(-(vectors[:n] @ vectors[n]), kind="stable")[: self.neighbours]
-            by_day[dates[event]] += [(event, ids[m]) for m in nearest if dates[ids[m]] == dates[event]]
-        return list(by_day.values())
-
-
-def _next_open(pairs: deque[tuple[int, int]], events: Any) -> tuple[int, int] | None:
-    while pairs:
-        if not events.connected(*(pair := pairs.popleft())):
-            return pair
-    return None
+            pairs[periods[event]] += [(event, ids[m]) for m in nearest if periods[ids[m]] in periods[event]]
+        return list(pairs.values())

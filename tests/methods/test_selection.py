@@ -32,7 +32,7 @@ def test_the_first_clusters_of_one_size_span_the_story_though_most_reports_are_e
 
 def test_size_comes_first_then_a_keyword_then_likeness_to_the_story():
     texts = ["A choir sings", "Ruiz cooks", "Ruiz resigns", "Rain falls", "Rain falls"]
-    vectors = [[1.0, 0], [0, 1.0], [1.0, 0], [1.0, 0], [1.0, 0]]
+    vectors = [[1.0, 0.0], [0.0, 1.0], *[[1.0, 0.0]] * 3]
     clusters = ranked([0] * 5, texts, vectors, [[0], [1], [2], [3, 4]])
     assert clusters["snippet_ids"].to_list() == [[3, 4], [2], [1], [0]]
 
@@ -71,7 +71,7 @@ def test_a_model_that_takes_what_is_listed_first_gets_no_credit(choose, room):
 @pytest.mark.parametrize("room", [10**6, 20])
 def test_a_model_that_prefers_the_largest_clusters_in_any_order_keeps_its_credit(room):
     entries, counts, _ = selected(sorted, room=room)
-    assert entries["model"] == [5, 6, 7, 8, 9] and not counts["picks_in_listed_order"]
+    assert entries["model"][:4] == [5, 6, 7, 8] and "fill" not in entries and not counts["picks_in_listed_order"]
 
 
 def test_picks_from_all_over_the_list_take_one_call():

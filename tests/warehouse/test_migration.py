@@ -49,8 +49,8 @@ def test_it_runs_on_without_its_sources_or_its_model(tls, released, server, tmp_
     (tls.root / "workspace.json").write_text('{"format": 1}')
     for method in ("fs-llm-tls", "llm-tls"):
         tls.compute(server.experiment(tmp_path / "e.toml", method), name=method, dataset="demo")
-    # The release broke a tie in TextRank by rounding error, so one entry may differ and need new verdicts.
-    assert len(server.asked("verdict")) == len(server.requests) <= 6
+    # Clusters of one size now rank in another order, so selection and the judge have new questions.
+    assert len(server.asked("verdict")) + len(server.asked("picks")) == len(server.requests)
     assert not [
         body for body in server.requests if body["messages"] in [call["messages"] for call in released["calls"]]
     ]

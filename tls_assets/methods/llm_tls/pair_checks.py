@@ -1,6 +1,7 @@
 """LLM-TLS, stage 2: the model checks pairs of events, and those that it calls the same are clustered."""
 
 from collections import defaultdict
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -56,10 +57,12 @@ class PairChecks(Strategy):
             return not (clusters.connected(*pair) or (pair[0] in joined and periods[pair[0]].precision != "day"))
 
         # A verdict can make later checks of its day needless, so each round asks one pair of every day.
+        # A round of batch files may take hours, so there all pairs are asked at once. The clusters are the same.
+        at_once = None if given.model.identity.engine == "batch" else 1
         queues = [filter(is_open, pairs) for pairs in self._pairs_by_period(given, ids, periods)]
-        while pairs := [pair for queue in queues if (pair := next(queue, None))]:
+        while pairs := [pair for queue in queues for pair in islice(queue, at_once)]:
             for pair, probability in zip(pairs, given.model.ask([question(*pair) for pair in pairs]), strict=True):
-                if (probability or 0) >= self.threshold:
+                if (probability or 0) >= self.threshold and is_open(pair):
                     clusters.merge(*pair)
                     joined.add(pair[0])
         return ranked_clusters(given, map(list, clusters.subsets()), periods)

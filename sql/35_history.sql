@@ -23,10 +23,26 @@ WHERE entry <= last_entry
 QUALIFY entry = max(entry) OVER (PARTITION BY experiment, dataset, moment, topic)
     AND bound.config = moments.config AND list_contains(task_names, topic || '/' || reference);
 
+-- What warehouse/statistics.py averages: the tasks that count at each moment, and now, where `moment` is NULL.
+CREATE VIEW _counted_tasks AS
+SELECT experiment, dataset, moment, _hash_of_scores(topic, reference, content),
+    list(
+        row(topic, reference, content, _content_behind(behind, 'reference'), [flag FOR flag IN flags IF flag <> 'out of date'])
+        ORDER BY topic, reference
+    )
+FROM (FROM _scored_history UNION ALL BY NAME FROM _scored) WHERE content IS NOT NULL
+GROUP BY experiment, dataset, moment;
+
 CREATE VIEW leaderboard_history AS
-SELECT board.* EXCLUDE (moment), run_id, recorded_at, is_current
-FROM _averaged('_scored_history') AS board JOIN (
-    SELECT experiment, dataset, moment, run_id, recorded_at, moment = max(moment) OVER (PARTITION BY experiment, dataset) AS is_current
-    FROM _moments
-) USING (experiment, dataset, moment)
+WITH counted AS (
+    SELECT experiment, dataset, moment, tasks_total, config, run_id, recorded_at, _all_flags(flags) AS task_flags
+    FROM _scored_history WHERE content IS NOT NULL GROUP BY experiment, dataset, moment, tasks_total, config, run_id, recorded_at
+), newest AS (
+    SELECT experiment, dataset, max(moment) AS newest_moment FROM _moments GROUP BY ALL
+)
+SELECT experiment, dataset, tasks, tasks_total, ar1, ar2, date_f1, sa_score, sa_date_f1, sa_rouge1, sa_rouge2,
+    sta_rouge1, sta_rouge2, ce, dace, unknown_verdicts,
+    _printed(task_flags || _flag_if(tasks < tasks_total, 'part of the dataset') || stored.flags) AS flags,
+    rouge_signature, sa_signature, config, run_id, recorded_at, moment = newest_moment AS is_current, ce_source
+FROM counted JOIN _statistics('averages') AS stored USING (experiment, dataset, moment) JOIN newest USING (experiment, dataset)
 ORDER BY dataset, experiment, moment;

@@ -1,14 +1,20 @@
 -- The tables of Gholipour Ghalandari and Ifrim 2020, over whatever has been run.
 
 -- Sentences and mentions come from any experiment whose snippets are sentences, and are NULL until one has run.
+CREATE VIEW _sentence_runs AS
+SELECT dataset, topic, arg_min(content, experiment) AS content
+FROM _bindings('snippets') JOIN configs USING (config)
+WHERE is_current AND (settings -> 'snippets' ->> 'strategy') = 'sentences' GROUP BY ALL;
+
+-- For each dataset, a text that changes whenever its `task_statistics` may.
+CREATE VIEW _task_statistics_inputs AS
+SELECT dataset, concat(any_value(entry), string_agg(content, '' ORDER BY topic))
+FROM _imports LEFT JOIN _sentence_runs USING (dataset, topic) WHERE is_current GROUP BY dataset;
+
 CREATE VIEW task_statistics AS
-WITH sentence_runs AS (
-    SELECT dataset, topic, arg_min(content, experiment) AS content
-    FROM _bindings('snippets') JOIN configs USING (config)
-    WHERE is_current AND (settings -> 'snippets' ->> 'strategy') = 'sentences' GROUP BY ALL
-), sentences AS MATERIALIZED (
+WITH sentences AS MATERIALIZED (
     SELECT dataset, topic, reference, mentions
-    FROM sentence_runs JOIN _stored('snippets') USING (content) JOIN tasks USING (dataset, topic)
+    FROM _sentence_runs JOIN _stored('snippets') USING (content) JOIN tasks USING (dataset, topic)
     WHERE origin = 'sentence' AND published BETWEEN window_start AND window_end
 ), published AS MATERIALIZED (
     SELECT dataset, topic, reference, published AS date, count(*) AS articles
@@ -37,33 +43,20 @@ LEFT JOIN (SELECT dataset, topic, reference, count(*) AS sentences FROM sentence
 
 -- Tables 2 and 3.
 CREATE VIEW dataset_statistics AS
-SELECT dataset, count(DISTINCT topic) AS topics, count(*) AS timelines, avg(COLUMNS(* EXCLUDE (dataset, topic, reference)))
+SELECT dataset, count(DISTINCT topic) AS topics, count(*) AS timelines,
+    avg(COLUMNS([
+        'documents', 'sentences', 'publication_dates', 'duration', 'l', 'k', 'm', 'compression_sentences', 'compression_dates',
+        'dates_published', 'dates_mentioned'
+    ]))
 FROM task_statistics GROUP BY dataset ORDER BY dataset;
 
 -- Approximate randomization by task against the paper's three baselines, two-sided and uncorrected as there.
--- The swaps are bits of a hash, so the view gives the same p every time.
 CREATE VIEW baseline_significance AS
-WITH scores AS MATERIALIZED (
-    SELECT experiment, dataset, topic, reference, rouge_signature, unnest(['ar1', 'ar2', 'date_f1']) AS metric,
-        unnest([ar1_p, ar2_p, date_p]) AS p, unnest([ar1_r, ar2_r, date_r]) AS r
-    FROM task_scores WHERE NOT list_contains(flags, 'out of date')
-), swaps AS MATERIALIZED (
-    -- Trial 0 swaps nothing: it is the observed difference.
-    SELECT dataset, topic, reference, trial, trial > 0 AND md5(concat_ws('/', topic, reference, trial)) < '8' AS swapped
-    FROM tasks, range(5000) AS trials(trial)
-), differences AS (
-    SELECT a.experiment, b.experiment AS baseline, dataset, metric, trial,
-        f_score(avg(CASE WHEN swapped THEN b.p ELSE a.p END), avg(CASE WHEN swapped THEN b.r ELSE a.r END))
-            - f_score(avg(CASE WHEN swapped THEN a.p ELSE b.p END), avg(CASE WHEN swapped THEN a.r ELSE b.r END)) AS difference
-    FROM scores AS a JOIN scores AS b USING (dataset, topic, reference, metric, rouge_signature)
-    JOIN swaps USING (dataset, topic, reference)
-    WHERE b.experiment IN ('tran', 'clust', 'martschat') AND a.experiment <> b.experiment
-    GROUP BY a.experiment, b.experiment, dataset, metric, trial
-)
-SELECT experiment, baseline, dataset, metric, observed AS difference, avg((abs(difference) >= abs(observed) - 1e-12)::INTEGER) AS p
-FROM differences JOIN (SELECT * EXCLUDE (trial) RENAME (difference AS observed) FROM differences WHERE trial = 0)
-    USING (experiment, baseline, dataset, metric)
-GROUP BY experiment, baseline, dataset, metric, observed;
+WITH holding AS (SELECT experiment, dataset FROM _leaderboard WHERE NOT out_of_date)
+SELECT experiment, baseline, dataset, metric, difference, p
+FROM _statistics('baseline_tests') SEMI JOIN holding USING (experiment, dataset)
+SEMI JOIN (SELECT experiment AS baseline, dataset FROM holding) USING (baseline, dataset)
+ORDER BY dataset, experiment, baseline, metric;
 
 -- Table 4. A mark is a significant gain (p < 0.05) over: * tran, • clust, † martschat.
 CREATE VIEW main_results AS
@@ -76,7 +69,7 @@ WITH marks AS (
     WHERE difference > 0 AND p < 0.05 GROUP BY ALL
 )
 SELECT dataset, experiment, tasks, ar1, ar1_marks, ar2, ar2_marks, date_f1, date_f1_marks, flags
-FROM leaderboard LEFT JOIN marks USING (experiment, dataset) ORDER BY dataset, ar1 DESC;
+FROM leaderboard LEFT JOIN marks USING (experiment, dataset) ORDER BY dataset, ranked DESC, ar1 DESC, experiment;
 
 -- Table 5: the share of neighbouring entries that are one day apart. The references' row has no experiment.
 CREATE VIEW adjacent_dates AS
@@ -100,32 +93,18 @@ FROM leaderboard JOIN configs USING (config) WHERE approach IN ('dates', 'markov
 
 -- Table 8: Spearman's correlation of AR-1 with each property of the tasks.
 CREATE VIEW task_correlations AS
-WITH properties AS (
-    UNPIVOT (
-        SELECT dataset, topic, reference,
-            COLUMNS(['l', 'k', 'documents', 'publication_dates', 'compression_sentences', 'compression_dates', 'duration'])::DOUBLE
-        FROM task_statistics
-    ) ON COLUMNS(* EXCLUDE (dataset, topic, reference)) INTO NAME property VALUE amount
-), ranked AS (
-    -- Ties share the mean of their ranks.
-    SELECT experiment, dataset, property,
-        rank() OVER (tested ORDER BY amount) - rank() OVER (tested ORDER BY amount DESC) AS x,
-        rank() OVER (tested ORDER BY ar1) - rank() OVER (tested ORDER BY ar1 DESC) AS y
-    FROM task_scores JOIN properties USING (dataset, topic, reference) WHERE NOT list_contains(flags, 'out of date')
-    WINDOW tested AS (PARTITION BY experiment, dataset, property)
-), correlated AS (
-    SELECT dataset, experiment, property, count(*) AS tasks, nullif(corr(x, y), 'nan') AS spearman FROM ranked GROUP BY ALL
-)
--- p < 0.05 by Student's t, whose critical value is the normal one with two terms of its expansion in 1 / df.
-SELECT *, CASE WHEN tasks >= 5 THEN
-    spearman ^ 2 * (tasks - 2) > (1 - spearman ^ 2) * (1.96 + 2.3723 / (tasks - 2) + 2.8225 / (tasks - 2) ^ 2) ^ 2 END AS significant
-FROM correlated ORDER BY dataset, experiment, property;
+SELECT dataset, experiment, property, tasks, spearman, significant, p
+FROM _statistics('correlations') SEMI JOIN (FROM _leaderboard WHERE NOT out_of_date) USING (experiment, dataset)
+ORDER BY dataset, experiment, property;
 
--- Table 9: all stages, scoring included. A stage that experiments share counts for each of them.
+-- Every stage after `timelines` evaluates the method, and is no part of its cost.
+CREATE MACRO _is_method_stage(asset) AS _stage_order(asset) <= _stage_order('timelines');
+
+-- Table 9: the method's own stages, without the judge's or the scorer's. A stage that experiments share counts for each of them.
 CREATE VIEW running_times AS
 SELECT dataset, experiment, sum(seconds) AS seconds, sum(cpu_seconds) AS cpu_seconds,
     sum(seconds) / any_value(topics) AS seconds_per_topic
 FROM costs JOIN (
     SELECT experiment, dataset, count(DISTINCT topic) AS topics FROM _bindings('timelines') WHERE is_current GROUP BY ALL
 ) USING (experiment, dataset)
-GROUP BY ALL ORDER BY dataset, experiment;
+WHERE _is_method_stage(asset) GROUP BY ALL ORDER BY dataset, experiment;

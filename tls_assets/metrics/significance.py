@@ -1,75 +1,108 @@
-"""Whether two systems differ: approximate randomization, bootstrap intervals, and Holm's correction."""
+"""Tests of significance: approximate randomization, the bootstrap, Holm's correction and Spearman's correlation."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
+import polars as pl
 
 from tls_assets.metrics.averaging import from_means
 
+TRIALS, SEED, ALPHA = 10_000, 0, 0.05
 # Sums in another order differ in the last bit, and a tie must count as "at least as extreme".
 _TIE = 1e-12
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """Two systems' scores on the same tasks, with the test of their difference."""
+
     first: float
     second: float
     low: float
     high: float
-    """The 95% interval of first - second."""
+    """With `low`, the 95% interval of first - second."""
     p: float
     units: int
     smallest_p: float
     """What p would be if one system won every unit."""
 
 
-def compare(first: np.ndarray, second: np.ndarray, units: Sequence[str], trials: int, seed: int) -> Comparison:
-    """`first` and `second` hold each task's statistics. Tasks of one unit are swapped, and resampled, together."""
+def compare(
+    first: np.ndarray, second: np.ndarray, units: Sequence[str], trials: int = TRIALS, seed: int = SEED
+) -> Comparison:
+    """Tests two systems by two-sided paired randomization, and bootstraps an interval for their difference.
+
+    `first` and `second` hold each task's `statistics`, with no NaN. Tasks of one unit are swapped, and resampled,
+    together. The test is exact if all possible swaps fit in `trials`.
+    """
     a, b = _by_unit(first, units), _by_unit(second, units)
-    n, random = len(a), np.random.default_rng(seed)
+    n = len(a)
     scores = _score(a.sum(axis=0, keepdims=True))[0], _score(b.sum(axis=0, keepdims=True))[0]
 
-    exact = 2**n <= trials
-    swapped = np.array(list(product((0, 1), repeat=n))) if exact else random.integers(0, 2, (trials, n))
+    exact, swapped = 2**n <= trials, _swaps(n, trials, seed)
     kept = 1 - swapped
     differences = _score(kept @ a + swapped @ b) - _score(kept @ b + swapped @ a)
     extreme = int((np.abs(differences) >= abs(scores[0] - scores[1]) - _TIE).sum())
     p = extreme / 2**n if exact else (extreme + 1) / (trials + 1)
 
-    draws = random.multinomial(n, np.full(n, 1 / n), trials)
+    draws = _resamples(n, trials, seed)
     low, high = np.percentile(_score(draws @ a) - _score(draws @ b), [2.5, 97.5])
     smallest = 2 / 2**n if exact else 1 / (trials + 1)
     return Comparison(float(scores[0]), float(scores[1]), float(low), float(high), p, n, smallest)
 
 
-def interval(statistics: np.ndarray, trials: int = 10_000, seed: int = 0) -> tuple[float, float] | tuple[None, None]:
-    """The 95% bootstrap interval of one system's score over its tasks, if it has more than one."""
-    if (n := len(statistics)) < 2:
-        return None, None
-    draws = np.random.default_rng(seed).multinomial(n, np.full(n, 1 / n), trials)
-    low, high = np.percentile(_score(draws @ _by_unit(statistics, [*map(str, range(n))])), [2.5, 97.5])
+def interval(statistics: np.ndarray) -> tuple[float, float]:
+    """Returns the 95% bootstrap interval of one system's score, over the tasks for which it is defined."""
+    defined = statistics[~np.isnan(statistics).any(axis=1)]
+    scores = from_means(_resamples(len(defined), TRIALS, SEED) @ defined / len(defined))
+    low, high = np.percentile(scores, [2.5, 97.5])
     return float(low), float(high)
 
 
+@lru_cache(maxsize=4)
+def _swaps(units: int, trials: int, seed: int) -> np.ndarray:
+    """Returns which units swap systems in each trial: every way there is, if that takes no more trials."""
+    if 2**units <= trials:
+        return np.array(list(product((0.0, 1.0), repeat=units)))
+    return np.random.default_rng(seed).integers(0, 2, (trials, units)).astype(float)
+
+
+@lru_cache(maxsize=4)
+def _resamples(units: int, trials: int, seed: int) -> np.ndarray:
+    """Returns how often each unit is drawn in each resample of the bootstrap."""
+    return np.random.default_rng(seed).multinomial(units, np.full(units, 1 / units), trials).astype(float)
+
+
 def _by_unit(statistics: np.ndarray, units: Sequence[str]) -> np.ndarray:
-    """Each unit's sums, and last the number of its tasks that have a value."""
+    """Sums the tasks' statistics for each unit, and adds a last column with the number of its tasks."""
     index = np.unique(units, return_inverse=True)[1]
-    rows = np.column_stack([np.nan_to_num(statistics), ~np.isnan(statistics).any(axis=1)])
-    sums = np.zeros((index.max() + 1, rows.shape[1]))
-    np.add.at(sums, index, rows)
+    sums = np.zeros((index.max() + 1, statistics.shape[1] + 1))
+    np.add.at(sums, index, np.column_stack([statistics, np.ones(len(statistics))]))
     return sums
 
 
 def _score(sums: np.ndarray) -> np.ndarray:
-    return from_means(sums[:, :-1] / np.maximum(sums[:, -1:], 1))
+    return from_means(sums[:, :-1] / sums[:, -1:])
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Adjusted so that the chance of any false finding among them all stays under the level that they are read at."""
+    """Adjusts p-values by Holm's method, so that a level such as 0.05 holds for all of them together."""
     adjusted, highest = [0.0] * len(p_values), 0.0
     for rank, n in enumerate(np.argsort(p_values, kind="stable")):
         highest = max(highest, min(1.0, p_values[n] * (len(p_values) - rank)))
         adjusted[n] = highest
     return adjusted
+
+
+def spearman(x: Sequence[float], y: Sequence[float]) -> tuple[float | None, float | None]:
+    """Returns Spearman's correlation and its two-sided p by Student's t. Each is None where it is undefined."""
+    # scipy.stats has this function, but importing it would add most of a second to every run.
+    from scipy.special import betainc
+
+    if len(set(x)) < 2 or len(set(y)) < 2:
+        return None, None
+    rho = float(np.corrcoef(pl.Series(x).rank(), pl.Series(y).rank())[0, 1])
+    return rho, float(betainc(len(x) / 2 - 1, 0.5, 1 - rho**2)) if len(x) > 2 else None

@@ -1,0 +1,43 @@
+"""What the scores themselves tell a reader to beware of, and which flags keep an experiment from being ranked."""
+
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+
+from tls_assets.metrics.averaging import TaskScores, total
+
+TOO_LONG = "much longer than its reference"
+_UNRANKED = {TOO_LONG, "oracle", "out of date"}
+_TIMES_THE_DATES, _TIMES_THE_WORDS = 2, 4
+
+
+def score_flags(tasks: Sequence[TaskScores]) -> list[str]:
+    """Returns the flags that follow from the values of an experiment's scores on some tasks."""
+    flags = []
+    if _is_too_long(tasks):
+        flags.append(TOO_LONG)
+    if overruled := total("overruled_verdicts", tasks):
+        flags.append(f"{overruled} verdict{'s' if overruled > 1 else ''} overruled by labels")
+    if total("unknown_verdicts", tasks):
+        flags.append("some verdicts unknown")
+    return flags
+
+
+def _is_too_long(tasks: Sequence[TaskScores]) -> bool:
+    """Says whether the timelines' length alone would raise SA-Score, which measures only recall."""
+    # A method is told how many dates to give, but not how many words, so one terse reference proves nothing.
+    dates, words = ([task.get(ratio) or 0 for task in tasks] for ratio in ("length_ratio", "words_ratio"))
+    return max(dates) >= _TIMES_THE_DATES or fmean(words) > _TIMES_THE_WORDS
+
+
+def is_ranked(flags: Iterable[str]) -> bool:
+    """Says whether an experiment with these flags may be ranked against others."""
+    return _UNRANKED.isdisjoint(flags)
+
+
+def ce_source(tasks: Sequence[TaskScores]) -> str | None:
+    """Says whose verdicts CE and DACE count: `judge`, `labels`, or `judge and labels`. None if no judge ran."""
+    if all(task.get("ce") is None for task in tasks):
+        return None
+    if not (labelled := total("labelled_pairs", tasks)):
+        return "judge"
+    return "labels" if labelled == total("candidate_pairs", tasks) else "judge and labels"

@@ -1,7 +1,5 @@
 -- The scores of each task, and of each experiment on a dataset. warehouse/statistics.py computes the averages.
 
-CREATE MACRO f_score(p, r) AS CASE WHEN p + r = 0 THEN 0 ELSE 2 * p * r / (p + r) END;
-
 CREATE MACRO _statistics(name) AS TABLE
 FROM read_parquet(in_workspace('statistics/' || name || '.parquet'), hive_partitioning = false);
 

@@ -100,11 +100,12 @@ ORDER BY dataset, experiment, property;
 -- Every stage after `timelines` evaluates the method, and is no part of its cost.
 CREATE MACRO _is_method_stage(asset) AS _stage_order(asset) <= _stage_order('timelines');
 
--- Table 9: the method's own stages, without the judge's or the scorer's. A stage that experiments share counts for each of them.
+-- Table 9: `seconds` covers all stages, and `method_seconds` leaves out judging and scoring.
+-- A stage that experiments share counts for each of them.
 CREATE VIEW running_times AS
 SELECT dataset, experiment, sum(seconds) AS seconds, sum(cpu_seconds) AS cpu_seconds,
-    sum(seconds) / any_value(topics) AS seconds_per_topic
+    sum(seconds) / any_value(topics) AS seconds_per_topic, sum(seconds) FILTER (_is_method_stage(asset)) AS method_seconds
 FROM costs JOIN (
     SELECT experiment, dataset, count(DISTINCT topic) AS topics FROM _bindings('timelines') WHERE is_current GROUP BY ALL
 ) USING (experiment, dataset)
-WHERE _is_method_stage(asset) GROUP BY ALL ORDER BY dataset, experiment;
+GROUP BY ALL ORDER BY dataset, experiment;

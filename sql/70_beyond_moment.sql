@@ -43,15 +43,12 @@ SELECT dataset, method, stages, n, model, experiment, tasks, date_f1, ar1, ar2,
     sa_score, sa_date_f1, sa_rouge1, sa_rouge2, sta_rouge1, ce, dace, flags, ce_source
 FROM _paper_rows WHERE stages IS NOT NULL AND coalesce(n, 0.5) = 0.5 ORDER BY dataset, model, length(stages), stages, experiment;
 
--- Table 3, whose baseline is LLM-TLS with the same model. n = 1 is selection by size alone.
+-- Table 3. n = 1 is selection by size alone.
 CREATE VIEW n_sweep AS
-WITH swept AS (
-    FROM _paper_rows WHERE contains(stages, 'S4') QUALIFY count(DISTINCT n) OVER (PARTITION BY dataset, method, model) > 1
-)
 SELECT dataset, method, n, model, experiment, tasks, date_f1, ar1, ar2,
     sa_score, sa_date_f1, sa_rouge1, sa_rouge2, sta_rouge1, ce, dace, flags, ce_source
-FROM (FROM swept UNION ALL BY NAME FROM (FROM _paper_rows WHERE stages = '') SEMI JOIN swept USING (dataset, model))
-ORDER BY dataset, n IS NOT NULL, method, model, n, experiment;
+FROM _paper_rows WHERE contains(stages, 'S4') QUALIFY count(DISTINCT n) OVER (PARTITION BY dataset, method, model) > 1
+ORDER BY dataset, method, model, n, experiment;
 
 -- Tables 4 and 5.
 CREATE VIEW model_comparison AS

@@ -180,14 +180,11 @@ def compare(
     workspace: Location | None = None,
 ) -> pl.DataFrame:
     """Tests each pair of experiments, or of all on the dataset. `NAME@RUN` is an experiment as a run left it."""
-    import polars as pl
-
     from tls_assets.analysis.comparison import comparisons
 
     opened, dataset = open_dataset(workspace, dataset)
     names = [name for each in experiments for name in _listed(each)]
-    rows = comparisons(opened, dataset, names, _listed(metrics), trials, seed, alpha)
-    return pl.DataFrame(rows, infer_schema_length=None, schema_overrides={"flags": pl.String})
+    return comparisons(opened, dataset, names, _listed(metrics), trials, seed, alpha)
 
 
 def score(

@@ -108,7 +108,7 @@ def columns(scope: Scope, found: Sequence[Standing]) -> list[Column]:
     for names, metrics in metrics_of.items():
         for row in comparisons(
             scope.workspace, scope.dataset, names, metrics, _TRIALS, _SEED, ALPHA, topics=scope.topics
-        ):
+        ).to_dicts():
             rows[row["metric"]].append(row)
     return [
         Column(metric, own, ranked[metric], _tests(tested.get(metric, []), rows[metric]))
@@ -141,7 +141,7 @@ def _tests(tested: Sequence[Standing], rows: Sequence[Row]) -> dict[Standing, Pa
         best = tested[0].experiment
         by = {row["by"]: row for row in rows if {row["a"], row["b"]} == {best, other.experiment}}
         # One that is out of date may have been scored against other references.
-        if not by["task"]["n"]:
+        if by["task"]["p"] is None:
             continue
         sign = 1 if by["task"]["a"] == best else -1
         low, high = sorted(sign * by["task"][end] for end in ("low", "high"))

@@ -20,6 +20,7 @@ from tls_assets.corpus.edits import EDITS
 from tls_assets.errors import InputError, TlsError
 from tls_assets.files import digest, shipped, write_whole
 from tls_assets.stages import STAGES
+from tls_assets.warehouse import statistics
 from tls_assets.warehouse.damage import damaged_files, remind_of_damage
 from tls_assets.warehouse.ledger import BINDINGS, IMPORTS, LABELS
 from tls_assets.warehouse.results import parquet_bytes
@@ -53,7 +54,7 @@ def literal(text: str) -> str:
 @cache
 def _statements() -> str:
     """Files run in the order of their numbers. `each_asset` is a template, run once for every asset."""
-    parts = []
+    parts = [f"CREATE MACRO _stage_order(asset) AS list_position({list(STAGES)}, asset);"]
     for path in sorted(shipped("sql").glob("*.sql")):
         text = path.read_text(encoding="utf-8")
         if "each_asset" not in path.name:
@@ -89,6 +90,7 @@ def ensure_catalogue(workspace: Workspace, *, damaged: bool = False) -> None:
             workspace.spares.keep(workspace.root / folder / "0.parquet", parquet_bytes(pl.DataFrame(schema=schema)))
         for folder in _JSON:
             workspace.spares.keep(workspace.root / folder / "0.json", b"")
+        statistics.seed(workspace)
         temporary = workspace.root / f".{uuid.uuid4().hex}.tmp"
         try:
             with _open(temporary) as connection:
@@ -102,7 +104,19 @@ def ensure_catalogue(workspace: Workspace, *, damaged: bool = False) -> None:
 
 
 def connect(workspace: Workspace) -> Any:
-    """Read-only. While another client holds the file, the same views are built in memory."""
+    """Opens the views for reading, with the statistics behind them up to date."""
+    connection = _read_only(workspace)
+    statistics.refresh(workspace, connection)
+    return connection
+
+
+def refresh(workspace: Workspace) -> None:
+    """Brings the views and their statistics up to date after a change, for the clients that stay open."""
+    _around_damage(workspace, lambda: connect(workspace).close())
+
+
+def _read_only(workspace: Workspace) -> Any:
+    """Opens `tls.duckdb`. While another client holds the file, the same views are built in memory."""
     import duckdb
 
     ensure_catalogue(workspace)
@@ -145,7 +159,7 @@ def _around_damage(workspace: Workspace, work: Callable[[], T]) -> T:
 
 
 def _has_views(workspace: Workspace) -> bool:
-    with connect(workspace) as connection:
+    with _read_only(workspace) as connection:
         return bool(connection.execute("FROM duckdb_views() WHERE view_name = 'leaderboard'").fetchall())
 
 
@@ -180,7 +194,7 @@ def snapshot(workspace: Workspace, path: Path) -> int:
 
 
 def _snapshot(workspace: Workspace, path: Path) -> int:
-    ensure_catalogue(workspace)
+    refresh(workspace)
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:

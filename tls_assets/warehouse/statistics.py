@@ -190,4 +190,4 @@ class _Statistics:
 
     def _query_task_properties(self, dataset: str) -> pl.DataFrame:
         sql = f"SELECT topic, reference, {', '.join(_PROPERTIES)} FROM task_statistics WHERE dataset = ?"
-        return pl.DataFrame(self._connection.execute(sql, [dataset]).to_arrow_table())
+        return pl.DataFrame(self._connection.sql(sql, params=[dataset]).to_arrow_table())

@@ -4,7 +4,6 @@ from datetime import date
 import pytest
 
 from tls_assets import InputError, date_mentions
-from tls_assets.text.cleaning import as_prose
 
 THURSDAY = date(2010, 4, 22)
 
@@ -150,6 +149,24 @@ WHOLE_PHRASES = {
         ("A worker passes the mill on Monday.", ""),
         ("The mill is safe, police said Thursday.", ""),
     ],
+    "days counted from another, and days ahead": [
+        ("It shut three days before Monday.", "06-09"),
+        ("It shut a week after 3 May, and opened the day after Monday.", "05-10 06-13"),
+        ("It shut two days after Monday's vote.", "06-12"),
+        ("The decision to declare Marren fit to face Keld on Friday has been called a mistake.", "06-16"),
+        ("Two rowers join the squad before Saturday's race.", "06-17"),
+        ("He died hours before Saturday's race.", "06-10"),
+        ("The minister is today expected to resign.", "06-14"),
+    ],
+    "chronologies": [
+        ("2010\n14 August The mill opens.\n16 December It burns.", "2010-08-14 2010-12-16"),
+        ("2010 14 August The mill opens.\n2011 7 June: It burns.", "2010-08-14 2011-06-07"),
+        ("3 November 2010: The mill opens.\n9 February: It burns.", "2010-11-03 2011-02-09"),
+        ("2010\n14 August Toft, held since 2 May, is freed on Monday.", "2010-08-14 2010-05-02"),
+        ("1990 Toft buys the mill.\nIt burned on 3 May.", "05-03"),
+        ("2010 was a good year.\n3 May: The mill burns.", "05-03"),
+        ("3 MAY, 1815 GMT\n4 MAY, 1130 GMT", "05-03 05-04"),
+    ],
     "lists": [
         ("It shut on 3, 4 and 5 May.", "05-03 05-04 05-05"),
         ("It shut on May 3, 4 and 5, 2016.", "2016-05-03 2016-05-04 2016-05-05"),
@@ -170,6 +187,8 @@ WHOLE_PHRASES = {
         ("Pastor Sunday Adeyemi told Fox News Sunday and the Sunday Business Post.", ""),
         ("The mill was open Monday to Friday and on Saturday mornings.", ""),
         ("In March 12 workers left.", ""),
+        ("Tuesday Weld won a prize, and the actress Tuesday Weld ate at TGI Friday's.", ""),
+        ("On Tuesday Weld won a prize.", "06-13"),
         ("She won in March 12 elections.", "03-12"),
         ("See the COVID-19 March figures and the Chapter 11 May filing.", ""),
         ("See https://mill.example/2019/03/04/fire or mill.example/2019-03-04 or fire-2019-03-04.pdf.", ""),
@@ -181,6 +200,31 @@ WHOLE_PHRASES = {
 def test_a_phrase_is_read_whole_or_gives_no_day(text, days):
     expected = [day if len(day) == 10 else f"2023-{day}" for day in days.split()]
     assert [mention.value for mention in date_mentions(text, "2023-06-14") if mention.day] == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "days"),
+    [
+        ("de", "Am 14. Juli 2020 kam die Flut, am 2. Aug. ging sie, bis 3.9.2021.", "2020-07-14 08-02 09-03"),
+        ("de", "Seit dem 24. Dezember, dem 3. Jänner und dem 5. Mai.", "2020-12-24 01-03 05-05"),
+        ("fr", "Le 1er août et le 14 juillet 2020, pas le 30 février.", "08-01 2020-07-14"),
+        ("es", "El 14 de julio de 2020 y el primero de agosto.", "2020-07-14 08-01"),
+        ("pt", "Em 1º de agosto, venceu o 2 set por 6 a 3.", "08-01"),
+        ("it", "Il 14 luglio e l'8 agosto 2020.", "07-14 2020-08-08"),
+        ("nl", "Op 14 juli en 02-08-2021.", "07-14 08-02"),
+        ("sv", "Den 14 juli och 2021-08-02.", "07-14 08-02"),
+        ("pl", "Powódź 14 lipca 2020 r.", "2020-07-14"),
+        ("cs", "Dne 14. července a 2. 8. 2021.", "07-14 08-02"),
+        ("fi", "Tulva tuli 14. heinäkuuta.", "07-14"),
+        ("hu", "2020. július 14-én és augusztus 2-án.", "2020-07-14 08-02"),
+        ("el", "Στις 14 Ιουλίου.", "07-14"),
+        ("ru", "Наводнение 14 июля 2020 года.", "2020-07-14"),
+        ("xx", "On 14 July.", ""),
+    ],
+)
+def test_explicit_dates_in_other_languages(language, text, days):
+    expected = [day if len(day) == 10 else f"2021-{day}" for day in days.split()]
+    assert [mention.value for mention in date_mentions(text, "2021-08-10", language)] == expected
 
 
 def test_offsets_cover_the_words():
@@ -203,9 +247,3 @@ def test_any_text_gives_ordered_mentions():
         edges = [edge for mention in found for edge in (mention.start, mention.end)]
         assert edges == sorted(edges)
         assert all(len(mention.value) in (4, 7) or mention.day for mention in found), text
-
-
-def test_tokenised_text_reads_as_prose():
-    assert as_prose("He did n't pay $ 5 -LRB- `` Lee 's fee '' -RRB- .") == "He didn't pay $5 (\"Lee's fee\")."
-    assert as_prose("Plain text , once.") == "Plain text, once."
-    assert as_prose("Use $ 5 ( as is )") == "Use $ 5 ( as is )"

@@ -5,10 +5,15 @@ import re
 import unicodedata
 
 _ENTITY = re.compile(r"&#?\w+;")
-_GARBLED = re.compile("[âÃÂÅÄÐÑ]")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\N{SOFT HYPHEN}\N{ZERO WIDTH SPACE}\N{WORD JOINER}\ufeff]")
+_ODD_FORM = re.compile("[ﬀ-ﬆ\N{NO-BREAK SPACE}\u2000-\u200a\u202f]")
+# UTF-8 that was read as Windows-1252 or Mac Roman has one of these in each garbled character.
+_GARBLED = re.compile("[âÃÂÅÄÐÑÎÏØÙã-í][^\x00-\x7f]|Ã |‚Ä|√")
 # A tokeniser has split some garbled characters, and the last byte of a closing quotation mark is often lost.
 _SPLIT_CHARACTER = re.compile(r"(â€|Ã) (?=[™“”˜¦¢œ©¡£§\ufffd])")
-_LOST_QUOTE = re.compile(r"â€(?:\ufffd|(?= |$))")
+_LOST_QUOTE = re.compile(r"â€(?:\ufffd|(?=\s|$))")
+# The second byte of "à" looks like a space, and often has become one.
+_WORD = re.compile(r"(?<![^ \n])[!-~]*+[^\x00-\x7f][^ \n]*(?:(?<=Ã) )?")
 _LOOSE_ENDING = re.compile(r"(?<=\w’) (?=(?:s|t|re|ve|ll|d|m)\b)")
 _ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}", "\\/": "/", "\\*": "*"}
 _ESCAPE = re.compile("|".join(map(re.escape, _ESCAPES)))
@@ -31,15 +36,16 @@ _JOINS = [
 
 
 def repaired(text: str) -> str:
-    """Mends garbled characters and HTML entities, and gives line ends, spaces and accents their usual form."""
+    """Mends garbled characters and HTML entities, and gives ligatures, spaces and accents their usual form."""
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     if _GARBLED.search(text):
         from ftfy import fix_encoding
 
         text = _LOST_QUOTE.sub("â€\x9d", _SPLIT_CHARACTER.sub(r"\1", text))
         # Word by word, since the rest of the text may be right.
-        text = _LOOSE_ENDING.sub("", " ".join(w if w.isascii() else fix_encoding(w) for w in text.split(" ")))
-    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\N{NO-BREAK SPACE}", " ").strip()
+        text = _LOOSE_ENDING.sub("", _WORD.sub(lambda word: fix_encoding(word[0]), text))
+    text = _ODD_FORM.sub(lambda odd: unicodedata.normalize("NFKC", odd[0]), _INVISIBLE.sub("", text))
+    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n").strip()
 
 
 def as_prose(text: str) -> str:

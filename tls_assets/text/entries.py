@@ -1,54 +1,78 @@
-"""A scraped sentence as clean prose: without garbled characters, a page's furniture or a stray quotation mark."""
+"""Turns a scraped sentence into prose that can be an entry: no dateline, caption or stray quotation mark."""
 
 import re
 
-from tls_assets.text.calendar import DAY, MONTH, TH, WEEKDAY
+import regex
+
+from tls_assets.text.calendar import DAY, MONTH, SHORT_WEEKDAY, TH, WEEKDAY, YEAR, ZONE
 from tls_assets.text.cleaning import for_reading, repaired, untokenised
+from tls_assets.text.sentences import CREDIT_LABEL, OPENERS
 
 _TOKENISED = re.compile(r" [.,:;?](?: |$)| '(?:s|re|ve|ll|d|m)?(?: |$)|`")
 _BULLET = re.compile(r"^(?:[\s•·▪■●◦►▶*>|#–—\ufffd]|-(?!\d|[LR][RSC]B-)|\.\.\.|…|\(?\d\d?[.)] (?=[A-Z]))+")
 
 _MONTH = rf"(?:{MONTH})\b\.?"
-_WEEKDAY = rf"(?:{WEEKDAY}|Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b"
-_DATE = rf"(?:{_WEEKDAY},? )?(?:{DAY}{TH} {_MONTH}|{_MONTH} {DAY}{TH}\b)(?:,? \d\d(?:\d\d)?\b(?![.:]\d))?"
-_CLOCK = r"\d\d?[.:]\d\d(?: ?[aApP]\.?[mM]\b\.?)?(?: (?:BST|GMT|UTC|[ECP][DS]?T|UK time)\b)?+"
-_PLACE = r"[A-Z][A-Z.'/ -]{2,40}(?:,? [A-Z][\w.]*(?: [A-Z][\w.]*){0,2})?"
-_DASH = r" ?(?:--?|[–—])(?: -)? ?"
+_DATE = (
+    rf"(?:(?:{WEEKDAY}|{SHORT_WEEKDAY})\b,? )?(?:{DAY}{TH} {_MONTH}|{_MONTH} {DAY}{TH}\b)"
+    r"(?:,? \d\d(?:\d\d)?\b(?![.:]\d))?"
+)
+_CLOCK = rf"\d\d?[.:]\d\d(?: ?[aApP]\.?[mM]\b\.?)?(?: (?:{ZONE}|UK time)\b)?+"
+_DASH = r" ?(?:--?|[–—―])(?: -)? ?"
 _AGENCY = r"/[A-Z][\w-]*+(?: (?:Images|Photos?|Features|Press|Media|News)\b)?"
 _CREDIT = rf"(?:[A-Z][\w.'’-]*+ ?){{1,4}}(?:(?:{_AGENCY})++|for the [A-Z]\w++)"
-_STARTERS = "The|An|It|He|She|They|There|One|Two|Three|More|Some|Many|Several|Both|Dozens|Hundreds|Thousands|At least"
-_FURNITURE = re.compile(
-    "(?:"
-    + "|".join(
-        (
-            # What stands before an agency's mark, a picture's credit or a time stamp is a heading or a caption.
-            rf".*?\((?:Reuters|AP|AFP|CNN|UPI|Xinhua|Bloomberg|dpa)\){_DASH}",
-            r"\((?:Reuters|AP|AFP|CNN|UPI)\)",
-            rf".*?\b(?:Photograph|Photo|Picture|Image|Illustration|Credit)s?(?: by|:) {_CREDIT}",
-            r".*?\((?:By [^()]*--|[^()]*\b(?:Photos?|Getty|Images)\b)[^()]*\)(?: \([^()]*\))?",
-            rf".*?\| (?:{_DATE},? (?:at )?{_CLOCK}|{_CLOCK}, {_DATE})(?: \|)?",
-            rf"(?:.*? Last updated at |{_DATE}[,;]? (?:at )?){_CLOCK}(?: \|)?",
-            rf".*?{_DATE}; Page [A-Z]+\d+",
-            rf"{_CLOCK}(?::|{_DASH})?(?<!\d)|\d\d:\d\d",
-            rf"[^.]*?[a-z] {_PLACE}, {_DATE} --",
-            # A caption or a pulled quotation has no full stop, so only a capital shows where the sentence starts.
-            rf"[^.\"“]*?[a-z](?<!\bthe)(?<!\bof)(?= (?:{_STARTERS}) [a-z])",
-            r"[\"“][^\"”]+[a-z][\"”](?= (?!I )[A-Z][a-z]+ [a-z]+ [a-z])",
-            rf"{_PLACE}(?:, {_DATE})?(?: \([A-Z]\w+\))?(?: ?(?:--|[–—])| -(?: -)? )",
-            rf"(?:Day|Week) (?:\d+|[a-z-]+) ?[:–—-](?: {_DATE}:?)?",
-            rf"(?:{_DATE} ?(?::|{_DASH})|{_DATE}(?<=\d{{4}}))",
-            r"(?i:update[d]?(?: \d+)?|breaking(?: news)?|exclusive|live|video|watch|latest|wrapup \d+) ?(?::|- ?)",
-            r"(?:[A-Z][A-Z'’-]+ ){3,}(?=[A-Z][a-z]* [a-z])",
-        )
-    )
-    + r") ?(?=[\"“'‘]?[A-Z\d])"
+_NAME = r"\p{Lu}[\p{L}.'’-]*+(?:(?: (?:de|del|da|es|am|upon|on))?[ /]\p{Lu}[\w.'’-]*+){0,3}"
+_CITY = r"\p{Lu}[\p{Lu}.'’/ -]{2,40}"
+_REGION_AND_DAY = rf"(?:, {_NAME}){{0,2}}(?:,? (?:{_DATE}|\d\d?\.? \w+\.?(?: {YEAR})?))?"
+_SOURCE = r"(?:\([\w ./&-]{2,30}\)|/[\w -]{2,40}/)"
+_BREAK = r"(?: ?(?:--|[–—―])| -(?: -)? | \|)"
+_STARTS = r" ?(?=[\"“„«'‘¿]? ?[\p{Lu}\d])"
+# A name and a colon may also tell who is speaking, and a dash may open an aside.
+_NOT_SPEECH = r"(?! (?:.*\b(?:I|[Ww]e|[Yy]ou|[Mm]y|[Oo]ur)\b|[\"“]))(?=.*\.\W*$)"
+_STATEMENT = rf"{_NOT_SPEECH}(?= .{{30}})(?=.*(?:ed|\bsaid|\bwas|\bha(?:s|ve)|\bwill) )"
+_LABEL = r"(?i:caption|(?:file )?(?:photo(?:graph)?|picture|image)s?(?: caption)?|pictured|above|below|file|correction)"
+_SUBJECTS = "A|Police|Officials|Authorities|Investigators|Rescuers|Protesters|Prosecutors|Residents|Divers|Crews"
+_DATELINES = (
+    rf"{_NAME}{_REGION_AND_DAY}(?:{_DASH})? ?{_SOURCE}(?:\.?{_BREAK}|\.-| ?:)(?!.* [–—] )",
+    rf"{_CITY}(?:,? {_NAME})?{_REGION_AND_DAY}(?:{_DASH})?(?: ?{_SOURCE})?{_BREAK}",
+    rf"{_CITY}{_REGION_AND_DAY} {_SOURCE}(?= (?:{OPENERS}|{_SUBJECTS})\b)",
+    rf"{_NAME}{_REGION_AND_DAY}(?: ?:|{_BREAK}(?!.*(?:[–—]|--| - ))){_STATEMENT}",
+    rf"{_CITY}{_REGION_AND_DAY} ?:{_NOT_SPEECH}|{_NAME}, {_DATE}(?: ?:| {_SOURCE}(?= \p{{Lu}}))",
+    rf"(?:{_DATE} )?{_SOURCE}{_BREAK}",
 )
+_DATELINE = regex.compile(rf"(?!{_LABEL}\b)(?:{'|'.join(_DATELINES)}){_STARTS}")
+_ENGLISH_FURNITURE = (
+    # What stands before an agency's mark, a picture's credit or a time stamp is a heading or a caption.
+    rf".*?\((?:Reuters|AP|AFP|CNN|UPI|Xinhua|Bloomberg|dpa)\){_DASH}",
+    r"\((?:Reuters|AP|AFP|CNN|UPI)\)",
+    rf".*?\b{CREDIT_LABEL} {_CREDIT}",
+    r".*?\((?:By [^()]*--|[^()]*\b(?:Photos?|Getty|Images)\b)[^()]*\)(?: \([^()]*\))?",
+    rf".*?\| (?:{_DATE},? (?:at )?{_CLOCK}|{_CLOCK}, {_DATE})(?: \|)?",
+    rf"(?:.*? Last updated at |{_DATE}[,;]? (?:at )?){_CLOCK}(?: \|)?",
+    rf".*?{_DATE}; Page [A-Z]+\d+",
+    rf"{_CLOCK}(?::|{_DASH})?(?<!\d)|\d\d:\d\d",
+    rf"[^.]*?[a-z] {_CITY}(?:,? {_NAME})?, {_DATE} --",
+    # A caption or a pulled quotation has no full stop, so only a capital shows where the sentence starts.
+    # "Formula One cars" shows nothing.
+    rf"(?!{YEAR})[^.\"“]*?[a-z](?<!\b(?:[Tt]he|of))(?= (?:{OPENERS}) [a-z])(?!(?<=[A-Z]\w*) (?:It|One|Two|Three) )",
+    r"[\"“][^\"”]+[a-z][\"”](?= (?!I )[A-Z][a-z]+ [a-z]+ [a-z])",
+    r"(?:[A-Z][A-Z'’-]+ ){3,}(?=[A-Z][a-z]* [a-z])",
+    rf"[A-Z]{{3,}}(?: [A-Z]{{2,}})?(?:, {_NAME})?(?= (?:{OPENERS}|{_SUBJECTS}) [a-z\d])",
+    # The headings of a chronology or a live blog.
+    rf"(?:Day|Week) (?:\d+|[a-z-]+) ?[:–—-](?: {_DATE}:?)?",
+    rf"(?:{YEAR}:? )?(?:{DAY}{_DASH})?{_DATE}(?:{_DASH}{DAY}\b)?+(?: ?:|{_DASH}|(?= [\"“A-Z](?!ttack|ovement|ommis)))",
+    r"(?i:update[d]?(?: \d+)?|breaking(?: news)?|exclusive|live|video|watch|latest|wrapup \d+) ?(?::|- ?)",
+)
+_FURNITURE = regex.compile(rf"(?:{'|'.join(_ENGLISH_FURNITURE)}){_STARTS}|{_DATELINE.pattern}")
 _TAIL = re.compile(
-    rf"(?<=[\w.!?\"”])(?: (?:Photograph|Photo|Picture|Image|Credit): {_CREDIT}\.?|(?: {_DATE})? Last updated at "
-    rf"{_CLOCK}| ?\[(?:\d+|citation needed)\]| (?:Read more|Continue reading)\W*)$"
+    rf"(?<=[\w.!?\"”])(?:(?: {_DATE})? Last updated at {_CLOCK}| ?\[(?:\d+|citation needed)\]"
+    r"| (?:Read more|Continue reading)\W*)$"
 )
-_WHOLE = re.compile(r"[\"“'‘(\[]?[^\W_a-z].*(?<!\.\.)[.!?][\"”’')\]]*")
-_CAPTION = re.compile(r"^(?i:caption|photo(?:graph)?|picture|image|file photo) ?:")
+_WHOLE = re.compile(rf"(?!(?:{_MONTH} )?{YEAR} ?[:A-Z])[\"“'‘(\[]?[^\W_a-z].*(?<!\.\.)[.!?][\"”’')\]]*")
+_CAPTION = re.compile(
+    rf"^{_LABEL} ?[:–—-]|\b{CREDIT_LABEL} [A-Z]|\bREUTERS/|\b(?:AP|AFP) Photo|/Getty"
+    r"|(?:, |\()(?:(?:second|third|far|top|front) (?:from )?)?(?:left|right|cent(?:re|er)|pictured\b[\w ]*|[LR])[,)]"
+    r"|\b[Ii]n this (?:\w+\.? \d+, \d+,? )?(?:undated |file |handout )*(?:photo|image)\b"
+)
 _AMOUNT = re.compile(r"([$£€][\d.,]+) (m|bn|tn)\b")
 _OPENING = "‟"
 _QUOTE = re.compile(f'( ?)(["“”{_OPENING}])( ?)')
@@ -56,13 +80,15 @@ _INTRODUCES = re.compile(r"(?::|\b(?:said|says|saying|added|adding|wrote|asked),
 
 
 def unbulleted(sentence: str) -> str:
-    """The cleaning that suits every language."""
-    return _BULLET.sub("", repaired(sentence)) or sentence
+    """Gives a sentence in any language without its bullet or dateline."""
+    text = _BULLET.sub("", repaired(sentence))
+    dateline = _DATELINE.match(text)
+    return text[dateline.end() if dateline else 0 :] or sentence
 
 
 def cleaned(sentence: str) -> tuple[str, str]:
-    """An English sentence, and what stood before it: a heading, a dateline or a caption."""
-    text = unbulleted(sentence)
+    """Gives an English sentence as prose, and the heading, dateline or caption that stood before it."""
+    text = _BULLET.sub("", repaired(sentence))
     text = whole = _TAIL.sub("", _untokenised(text) if _TOKENISED.search(text) else for_reading(text))
     while found := _FURNITURE.match(text):
         text = _BULLET.sub("", text[found.end() :])

@@ -38,7 +38,7 @@ def languages_of(texts: pl.Series) -> list[str]:
     letters = opening.str.count_matches(r"\p{L}")
     signs = pl.DataFrame({"text": texts.str.head(_OPENING)}, schema={"text": pl.String}).with_columns(
         # English has one of these words in every 50 letters or so. Texts that do are spared the loading of a model.
-        is_english=opening.str.count_matches(_ENGLISH_WORDS) * 150 >= letters,
+        is_english=opening.str.count_matches(_ENGLISH_WORDS) * 150 > letters,
         other_script=opening.str.count_matches(r"\p{Latin}") * 2 < letters,
     )
     guesses = []

@@ -23,7 +23,9 @@ _PHRASE_GOES_ON = re.compile(
     rf"[^\s.,;:]|,? (?:\d|(?:and|to|into) (?:\w+ )?(?:{WEEKDAY}|today|tomorrow|{DAY_PART})|or |through|(?:{MONTH})\b"
     r"|of |the \d|local|at \d|(?:last|this|next) week|(?:\w+ ){1,2}time\b)"
 )
-_NO_SUBJECT = re.compile(r",? (?:and|when|which|is|was|will|ha[sd]|saw|marks|[a-z]+ed|brought|came|began)\b")
+_NO_SUBJECT = re.compile(
+    r",? (?:and|when|which|though|however|is|was|will|[cw]ould|may|ha[sd]|saw|marks|[a-z]+ed|brought|came|began)\b"
+)
 # After these the day is an object, part of a name or what an adverb rests on.
 _GOVERNS = (
     "of|by|until|till|since|from|for|to|before|after|through|than|between|the|an?|this|that|last|next|every|each|in"
@@ -31,6 +33,7 @@ _GOVERNS = (
 )
 _NEEDS_A_DAY = re.compile(
     rf"\b(?:{_GOVERNS}|and|or|but|as|is|was|were|be|early|earlier|late|later|only|even|due|very|just|much|also|again"
+    r"|day|final|first|same|old"
     r"|born|place|effect|came|comes?|beg[aiu]ns?|start(?:s|ed)?|end(?:s|ed)?|happened|occurred|scheduled|expected"
     r"|(?:which|who|that)(?: \w+){1,3}|[a-z]{2,}(?<!meet)(?<!hear)(?<!rul)(?<!brief)ing)$",
     re.I,
@@ -44,7 +47,10 @@ _MAIN_VERB = re.compile(
     r"\b(?:(?:is|are|was|were|be|been|ha[sd]|have)(?: \w+ly| also| not)? \w+(?: \w+)?|died|resigned|ruled|agreed|voted"
     r"|appeared|arrived|returned|testified|warned|admitted|insisted|collapsed|erupted|crashed|emerged)$"
 )
-_OBJECT_FOLLOWS = re.compile(r" (?:that|he|she|it|they|an?|the|his|her|its|their)\b")
+_COMPLEMENT = re.compile(r" (?:that|he|she|it|they|an?|the|his|her|its|their|when|after|as|by|in|at|for|to|with)\b")
+_BEFORE_A_NOUN = re.compile(rf" (?:{WEEKDAY})(?: (?:{DAY_PART}))?+(?!{_COMPLEMENT.pattern}|{_NO_SUBJECT.pattern}) \w")
+_AUXILIARY = re.compile(r"\b(?:is|are|was|were)$")
+_VERB_GOES_ON = re.compile(r" (?:[a-z]+(?:ed|ing)|found|sworn|given|told|held|shot|due|set)\b")
 
 _COUNTS_FROM_TODAY = re.compile(
     rf"\b(?:yesterday|today|tonight|tomorrow|(?:last|this) (?:{DAY_PART})|\w+ days? ago)\b", re.I
@@ -61,15 +67,14 @@ def trimmed(sentence: str, day: date, published: date) -> str:
     they mean. What is quoted stays as it was said.
     """
     prose, _ = cleaned(sentence)
-    text = _BRACKET.sub(lambda aside: aside[0] if _is_quoted(prose, aside.start()) else "", prose)
+    text = _LINK.sub("", _BRACKET.sub(lambda aside: aside[0] if _is_quoted(prose, aside.start()) else "", prose))
     mentions = date_mentions(text, published)
     # Beside another near day, as in "was arrested on Monday and charged on Tuesday", the entry's day tells something.
     is_alone = [m.day for m in mentions if m.day and not any(map(str.isdigit, text[m.start : m.end]))] == [day]
     for mention in reversed(mentions):
         if not _is_quoted(text, mention.start):
-            shorter = _without_day(text, mention) if is_alone and mention.day == day else None
+            shorter = _without_day(text, mention) if is_alone and mention.day == day <= published else None
             text = shorter or _with_time_named(text, mention, day)
-    text = _LINK.sub("", text)
     return text[:1].upper() + text[1:] if prose[:1].isupper() else text
 
 
@@ -82,13 +87,17 @@ def _without_day(text: str, mention: DateMention) -> str | None:
     before, after = _LEAD_IN.sub("", text[: mention.start], count=1).rstrip(), text[mention.end :]
     if not _NEAR_DAY.fullmatch(text, mention.start, mention.end) or _PHRASE_GOES_ON.match(after):
         return None
-    if not _LINK.sub("", f"{before} x").removesuffix("x").strip():
+    if _BEFORE_A_NOUN.match(text, len(before)):
+        return None
+    if not before:
         return None if _NO_SUBJECT.match(after) else after.lstrip(", ") or None
     if before.endswith(","):
-        return before + after if after[:1] == " " and _NO_SUBJECT.match(after) else None
+        return before + after if after[:1] == " " and after[1:2].islower() else None
+    if _AUXILIARY.search(before) and _VERB_GOES_ON.match(after):
+        return before + after
     if not before[-1].isalnum() or _NEEDS_A_DAY.search(before):
         return None
-    if _PARTICIPLE.search(before) and not (_MAIN_VERB.search(before) or _OBJECT_FOLLOWS.match(after)):
+    if _PARTICIPLE.search(before) and not (_MAIN_VERB.search(before) or _COMPLEMENT.match(after)):
         return None
     return before + after
 
@@ -97,7 +106,8 @@ def _with_time_named(text: str, mention: DateMention, day: date) -> str:
     """Replaces "yesterday" by "on Monday", and "last year" by "in 2010" where it would mislead in an entry of `day`."""
     before, words, after = text[: mention.start], text[mention.start : mention.end], text[mention.end :]
     is_stale = _COUNTS_FROM_NOW.search(words) and mention.value not in [m.value for m in date_mentions(words, day)]
-    if not (is_stale or _COUNTS_FROM_TODAY.search(words)):
+    is_title = before and words[0].isupper() and before.rstrip()[-1] not in ".:"
+    if is_title or not (is_stale or _COUNTS_FROM_TODAY.search(words)):
         return text
     if mention.day and abs((mention.day - day).days) < 7 and not any(map(str.isdigit, words)):
         part = re.search(rf"(?:{DAY_PART})$", words)

@@ -9,6 +9,7 @@ import polars as pl
 from tls_assets.errors import InputError
 from tls_assets.methods.strategy import Given, Strategy, needs
 from tls_assets.methods.tables import SNIPPETS
+from tls_assets.text.calendar import WEEKDAY, ZONE
 from tls_assets.text.dates import ANCHOR_HINT, date_mentions
 from tls_assets.text.sentences import split_sentences
 
@@ -16,12 +17,12 @@ from tls_assets.text.sentences import split_sentences
 # loves such lines, so they are parted at the seams that show.
 _RUN_ON = 200
 _SEAMS = (
-    r"(\d\d[.:]\d\d (?:BST|GMT|UTC|[ECP][DS]?T)) ([A-Z`])",
+    rf"(\d\d[.:]\d\d (?:{ZONE})) ([A-Z`])",
     r"((?:\(|-LRB- )[A-Z][A-Za-z]+(?:\)| -RRB-) (?:--?|[–—])) ([A-Z`])",
     r"( [.?!](?: '')?) ([A-Z`])",
     r"(.{30} [;:]) (.{30})",
     r"([a-z0-9]) ((?:The|An?|It|He|She|They|We|This|There|But|In|As|When|After) [a-z])",
-    r"([a-z]) ((?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day \d\d? [A-Z][a-z]+ \d{4} \d\d[.:]\d\d)",
+    rf"([a-z]) ((?:{WEEKDAY}) \d\d? [A-Z][a-z]+ \d{{4}} \d\d[.:]\d\d)",
 )
 _IN_ENGLISH = pl.col("language").is_null()
 
@@ -31,7 +32,7 @@ class Sentences(Strategy):
     tagger: Literal["own", "dataset", "either"] = "own"
     """"dataset" takes the HeidelTime tags that a preprocessed dataset comes with. "either" does where it has them."""
 
-    version = 2
+    version = 3
     needs = needs("corpus")
 
     def run(self, given: Given) -> pl.DataFrame:
@@ -87,11 +88,14 @@ def _own_tags(body: pl.DataFrame) -> pl.Series:
     """Most sentences hold no date, and Polars finds those that may far faster than the tagger's own scan."""
     rows: list[int] = []
     values: list[str] = []
-    likely = body.with_row_index("row").filter(_IN_ENGLISH, pl.col("text").str.contains(ANCHOR_HINT))
-    articles = likely.group_by("article", maintain_order=True).agg(pl.col("published").first(), "row", "text")
-    for _, published, numbers, sentences in articles.iter_rows():
-        ends = list(accumulate(len(sentence) + 1 for sentence in sentences))
-        for mention in date_mentions("\n".join(sentences), published):
+    likely = body.with_row_index("row").filter(~_IN_ENGLISH | pl.col("text").str.contains(ANCHOR_HINT))
+    articles = likely.group_by("article", maintain_order=True).agg(
+        pl.col("published", "language").first(), "row", "text"
+    )
+    for _, published, language, numbers, sentences in articles.iter_rows():
+        ends = list(accumulate(len(sentence) + 2 for sentence in sentences))
+        # No date reaches across a blank line, so the ends of two sentences are never read as one.
+        for mention in date_mentions("\n\n".join(sentences), published, language or "en"):
             rows.append(numbers[bisect_right(ends, mention.start)])
             values.append(mention.value)
     found = pl.DataFrame({"row": rows, "value": values}, schema={"row": pl.Int64, "value": pl.String})

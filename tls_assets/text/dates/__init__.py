@@ -13,6 +13,7 @@ from tls_assets.errors import InputError
 from tls_assets.text.calendar import DAY_PARTS, MONTHS, OFFSETS, WEEKDAYS, YEAR
 from tls_assets.text.dates import calendar_dates, relative_dates
 from tls_assets.text.dates.anchors import Anchor, DateMention
+from tls_assets.text.dates.other_languages import explicit_dates
 from tls_assets.text.dates.weekdays import read_weekday
 
 __all__ = ["ANCHOR_HINT", "DateMention", "date_mentions"]
@@ -40,8 +41,11 @@ _READERS: dict[str, Callable[[Anchor], list[DateMention]]] = {
 }
 
 
-def date_mentions(text: str, published: date | str) -> list[DateMention]:
-    """The days, months and years that `text` mentions, in order. A range gives its two ends."""
+def date_mentions(text: str, published: date | str, language: str = "en") -> list[DateMention]:
+    """Finds the days, months and years that `text` mentions, in order. A range gives its two ends.
+
+    In another `language` than English, such as "de", only days that are written out are found.
+    """
     if isinstance(published, str):
         try:
             published = datetime.fromisoformat(published)
@@ -51,13 +55,16 @@ def date_mentions(text: str, published: date | str) -> list[DateMention]:
         published = published.date()
     # Exports write 0001-01-01 or 9999-12-31 for an unknown day, and years counted from those wouldn't have four digits.
     published = min(max(published, date(1001, 1, 1)), date(9000, 1, 1))
+    if language != "en":
+        return explicit_dates(text, published, language)
     mentions: list[DateMention] = []
     for found in _ANCHOR.finditer(text):
         if mentions and found.start() < mentions[-1].end:
             continue
         read = _READERS.get(found[0]) or _READERS.get(found[0].lower(), calendar_dates.read_number)
+        at = Anchor(text, found.start(), found.end(), published, mentions)
         try:
-            new = read(Anchor(text, found.start(), found.end(), published, mentions))
+            new = [relative_dates.with_days_counted(at, mention) for mention in read(at)]
         except (ValueError, OverflowError):
             continue  # No such day, as in "February 30", or no known year.
         if new and not _in_an_address(text, found.start()):

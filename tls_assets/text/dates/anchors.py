@@ -33,7 +33,9 @@ _NUMBERS = {
 
 COUNT = rf"\d{{1,3}}|(?:{_TENS})(?:[- ](?:{_ONES}))?|{_TEENS}|{_ONES}|a"
 UNIT = "|".join([*DAYS_IN, *MONTHS_IN])
-NO_QUANTITY = r"(?![\w%]|[.,:]\d|\s(?:percent|per cent|million|billion|people|years|days|hours|times)\b)"
+NO_QUANTITY = (
+    r"(?![\w%]|[.,:]\d|(?<=\d{4})\sGMT|\s(?:percent|per cent|million|billion|people|years|days|hours|times)\b)"
+)
 MODIFIER = re.compile(r"\b(last|this past|this coming|next|this)\s$", re.I)
 
 _PART_AFTER = re.compile(rf"\s(?:{DAY_PART})\b")

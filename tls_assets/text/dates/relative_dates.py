@@ -33,11 +33,15 @@ _AN_OFFSET = re.compile(
 _IN_ANOTHER_YEAR = re.compile(rf"\s(?:(?:back\s)?in\s{YEAR}\s?(?:[,.]|the\b|an?\b|[A-Z])|last\syear\b(?!\s?['’]s))")
 _A_SPAN = re.compile(r"\b(?:for|in|within|than|of|after|last|lasts|next|first|the|about|to|by|times|once|twice)\s$")
 _TWO_DAYS = re.compile(r"\b(?:the\s)?day\s(?:before|after)\s$", re.I)
+_DAYS_BEFORE = re.compile(rf"\b(?:({COUNT})|the(?=\sday\s))\s(day|week|fortnight)s?\s(before|after)\s$", re.I)
+# In "two days after Monday's vote" and "a week after Sunday elections", the day is that of the vote.
+_DATE_ENDS = re.compile(r"\s?[.,;:]|$|\s(?:the|an?|and|when|in|at|to|with|he|she|it|they|[A-Z]\w*)\b")
 _DAYS_FROM = re.compile(rf"\b({COUNT})\sdays?\s$", re.I)
 _THAT_DAY = re.compile(r"\b(?:the\s(previous|next|following|same)|(that))\s$", re.I)
 _ON_ITS_OWN = re.compile(r"\s(before|after)(?=\s?[.,;]|$)")
 _OF_OUR_TIME = re.compile(r"\s?['’]s (?:world|society|standards|money|prices|young|children|generation)\b")
-_NOWADAYS = re.compile(r"\b(?:USA|[Ee]ven|still|than|world|exists?|is|are)\s$")
+_NOWADAYS = re.compile(r"\b(?:USA|[Ee]ven|still|than|world|exists?|(?P<be>is|are))\s$")
+_VERB_GOES_ON = re.compile(r"\s(?:expected|due|set|to|\w+ing)\b")
 _IN_A_NAME = re.compile(r"(?:\b[A-Z]\w+|\bthe|['’]s)\s$")
 
 
@@ -51,7 +55,9 @@ def read_relative_day(at: Anchor) -> list[DateMention]:
         return at.from_publication(counted[0], at.end, offset + counted[1])
     if has_an_offset(at, at.start) or at.right(_IN_ANOTHER_YEAR):
         return []
-    if at.word.lower() == "today" and (at.left(_NOWADAYS) or at.right(_OF_OUR_TIME)):
+    nowadays = at.left(_NOWADAYS)
+    is_nowadays = nowadays and not (nowadays["be"] and at.right(_VERB_GOES_ON))
+    if at.word.lower() == "today" and (is_nowadays or at.right(_OF_OUR_TIME)):
         return []
     return at.from_publication(at.start, at.end, offset)
 
@@ -64,6 +70,15 @@ def days_counted_on(at: Anchor, start: int) -> tuple[int, int] | None:
     if not found[3] and (found[2].lower() == "day" or not looks_ahead(at.text, found.start(), at.end)):
         return None
     return found.start(), count(found[1]) * DAYS_IN[found[2].lower()]
+
+
+def with_days_counted(at: Anchor, mention: DateMention) -> DateMention:
+    """Widens the mention "Monday" to "three days before Monday", with the day that those words mean."""
+    found = at.left(_DAYS_BEFORE, mention.start, 32)
+    if not (found and mention.day and at.right(_DATE_ENDS, mention.end)) or at.left(_VAGUE, found.start()):
+        return mention
+    days = count(found[1] or "one") * DAYS_IN[found[2].lower()] * (1 if found[3].lower() == "after" else -1)
+    return DateMention(found.start(), mention.end, (mention.day + timedelta(days)).isoformat())
 
 
 def has_an_offset(at: Anchor, start: int) -> bool:

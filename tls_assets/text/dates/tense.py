@@ -15,6 +15,7 @@ _AHEAD = (
     r"|(?<!had been )(?:(?:scheduled|slated|planned|due|expected) (?:to|for|on|in|back)|set (?:to|for))"
     r"|(?:is|are) (?:due|expected|scheduled)"
     r"|(?:is|are|was|were) to|(?:plans?|intends?|hopes?|expects?|going|about|prepar(?:es?|ing)) to"
+    r"|(?<!was )(?<!were )(?:(?:fit|cleared|available|eligible) to (?:face|play|start|race)|(?:fit|in doubt) for)"
     r"|ahead of|in advance of|(?:postponed|adjourned|delayed|extended|has|have) (?:until|till|to)"
     r"|payable|effective|expires?|begins|starts|opens|resumes|meets|takes effect|reopens|convenes|gathers"
     r"|(?:ordered|summoned|remanded) to (?:appear|attend|return)|(?:runs?|lasts?|remains? \w+) (?:until|till|through)"
@@ -60,6 +61,7 @@ _PUT_OFF = re.compile(
 )
 _WILL_FOLLOWS = re.compile(r" ?,? (?:[\w'’.-]+ ){1,6}will\b")
 _POSSESSIVE = re.compile(r"(?: night| morning| evening| afternoon)? ?['’]s\b")
+_FIXTURE = re.compile(r" ?['’]s (?:[\w-]+ ){0,3}(?:race|match|game|final|tie|vote|election|summit|meeting|hearing)")
 _LOWER_CASE_WORD = re.compile(r"\b[a-z]{4}")
 _REACH, _NEAR, _LONGEST_CUE = 200, 50, 10
 
@@ -118,4 +120,6 @@ def looks_ahead(text: str, start: int, end: int) -> bool | None:
                 return False
     after = _SENTENCE_END.split(text[end : end + _REACH], maxsplit=1)[0]
     first = None if before.endswith("this ") and _ATTRIBUTION.match(after) else _CUE.search(cased(after))
+    if not first and before.endswith("before ") and _FIXTURE.match(after):
+        return True  # "Two rowers join the squad before Saturday's race."
     return bool(first["ahead"]) if first and not first["maybe"] else None

@@ -15,7 +15,8 @@ from tls_assets.text.dates.tense import (
     sentence_start,
     surely_ahead,
 )
-from tls_assets.text.dates.years import inferred_year, opening_year, stated_year
+from tls_assets.text.dates.years import inferred_year, old_entry, opening_year, stated_year
+from tls_assets.text.sentences import OPENERS
 
 _PLACES = {
     **{word: n for n, word in enumerate(("first", "second", "third", "fourth", "fifth"))},
@@ -34,15 +35,18 @@ _DATE_FOLLOWS = re.compile(
 )
 _NAME_BEFORE = re.compile(
     r"\b(?:every|each|Every|Black|Bloody|Good|Super|Ash|Palm|Cyber|Shrove|Maundy|Ruby|Sheffield|Giving"
-    r"|Easter|Whit|Holy|Remembrance|Mothering|Holiday|Happy|Man|Fox\sNews|Mrs?\.?|Ms\.?|Dr\.?|Pastor|Rev\.?)\s$"
+    r"|Easter|Whit|Holy|Remembrance|Mothering|Holiday|Happy|Man|Fox\sNews|Mrs?\.?|Ms\.?|Dr\.?|Pastor|Rev\.?"
+    r"|T\.?G\.?I\.?|Freaky|Casual|Taco|Fat|Manic|Blue)\s$"
 )
 _SUNDAY_PAPER = re.compile(r"\b(?:Mail|Independent)\son\s$")
 _NAME_AFTER = re.compile(
     r"\s(?:Times|Telegraph|Mirror|Express|Herald|Post|Mail|Independent|Tribune|People|Star|Sun|Politics|Club|Street"
     r"|Road|Market|[Ss]chool|Night\s(?:Live|Football|Fever|Lights)|(?:morning|afternoon|evening|night)s)\b"
 )
-_LEADS_A_NAME = re.compile(r"\b(?:[Tt]he|to|with|says|told)\s$")
-_CAPITAL = re.compile(r"\s(?!Morning|Night)[A-Z][a-z]")
+_LEADS_A_NAME = re.compile(
+    r"(?:^|\n|\b(?i:the|to|with|says|told|married|starring|actress|actor|singer|star|author|wife|husband)\s)$"
+)
+_CAPITAL = re.compile(rf"\s(?!(?:Morning|Night|Mrs?|Ms|President|As|In|On|{OPENERS})\b)[A-Z][a-z]")
 _WORKING_WEEK = re.compile(r"(?<![Ff]rom\s)Monday(?:\s(?:to|through)\s|\s?[-–]\s?)(?:Fri|Satur)day")
 _PLACE_BEFORE = re.compile(rf"\b(?:({'|'.join(list(_PLACES)[:-2])})|(?<=[Tt]he\s)(last|final))\s$")
 _COUNTED_FROM = re.compile(r"day\s(?:after|before)\sthe\s$")
@@ -157,6 +161,8 @@ def _is_in_another_time(at: Anchor) -> bool:
     if at.right(_UNKNOWN_WEEK) or (at.left(_THE) and at.right(_AROUND_SOMETHING)):
         return True
     if at.left(_ANOTHER_MONTH) or (at.left(_SOME_DAY) and not at.right(_ATTRIBUTE)):
+        return True
+    if old_entry(at, at.start):
         return True
     opening = opening_year(at, at.start) if at.earlier else None
     return bool(opening and opening["number"] and int(opening["number"]) < at.published.year - 1)

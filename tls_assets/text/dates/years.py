@@ -1,6 +1,7 @@
 """The year of a day or a month: the one that its sentence states, or else the one nearest to publication."""
 
 import re
+from collections.abc import Iterator
 from datetime import date
 
 from tls_assets.text.calendar import MONTH, YEAR
@@ -39,7 +40,11 @@ _NEXT_STEP = re.compile(r"(?: ?,)?[^,;]*?\b(?:and|then)\b[^,;]*$")
 _ANOTHER_CLAUSE = re.compile(r"\b(?:was|were|had|before|said|says)\b|[,(\"“]")
 _IN_AN_ASIDE = re.compile(r"(?:\b(?:who|which|whose)\b|\()[^,)]*$")
 _ONLY_A_LABEL = re.compile(r"(?<!\b[Ii]n )$")
+_LINE_START = re.compile(rf"(?:^|[\n·•])[^\w\n\"“]*(?:{YEAR}:? )?$")
+_ENTRY_FOLLOWS = re.compile(r" ?(?:[:–—-]|\n|$| [A-Z\d\"“])")
+_FIRST_ENTRY = re.compile(rf"\W+(?:\d\d?\s)?(?:{MONTH})\b")
 _FRESH_DAYS, _NEXT_STEP_DAYS, _CONTEXT_REACH = 21, 183, 400
+_ENTRY_REACH, _CHRONOLOGY_MENTIONS = 1500, 200
 
 
 class UnknownYear(ValueError):
@@ -71,10 +76,48 @@ def inferred_year(at: Anchor, start: int, end: int, month: int, day: int | None)
     # Tense cues are unreliable, so they only move the point at which the nearest year turns over.
     furthest_ahead = {True: 290, None: 150, False: 60 if day else 45}[looks_ahead(at.text, start, end)]
     nearest = published.year + (-1 if gap > furthest_ahead else 1 if gap <= furthest_ahead - 365 else 0)
+    if year := _year_in_chronology(at, start, month, day):
+        return year
     if not day:
         return nearest
     is_fresh = abs(gap + 365 * (nearest - published.year)) <= _FRESH_DAYS
     return _year_of_sentence(at, start, (month, day), nearest, is_fresh=is_fresh) or nearest
+
+
+def old_entry(at: Anchor, start: int) -> date | None:
+    """Gives the day that heads the chronology's entry in which `start` lies, if that is long before publication."""
+    heading = next(_headings(at, start), None)
+    is_near = heading and heading.day and start - heading.end < _CONTEXT_REACH
+    return heading.day if heading and heading.day and is_near and (at.published - heading.day).days > 183 else None
+
+
+def _headings(at: Anchor, start: int) -> Iterator[DateMention]:
+    """Yields the dates that head the entries of a chronology above `start`, the nearest first."""
+    for mention in reversed(at.earlier[-_CHRONOLOGY_MENTIONS:]):
+        if start - mention.end > _ENTRY_REACH:
+            return
+        if _is_heading(at, mention.start) and at.right(_ENTRY_FOLLOWS, mention.end):
+            start = mention.start
+            yield mention
+
+
+def _is_heading(at: Anchor, start: int) -> bool:
+    return bool(at.left(_LINE_START, start, 12))
+
+
+def _year_in_chronology(at: Anchor, start: int, month: int, day: int | None) -> int | None:
+    """Gives the year of "16 December" where it stands under the heading 2010, or under "3 May 2010"."""
+    if not _is_heading(at, start):
+        entry = old_entry(at, start) if day else None
+        return entry.year + round((entry.month - month) / 12) if entry else None
+    headings = list(_headings(at, start))
+    stated = next((heading for heading in headings if _states_year(at, heading)), None)
+    if not stated or (stated.value.isdigit() and not at.right(_FIRST_ENTRY, stated.end)):
+        return None
+    # Without headings for the years, a new one starts where the months begin again.
+    last = headings[0].value
+    year = int(stated.value) if stated.value.isdigit() else int(last[:4]) + (month < int(last[5:7]))
+    return year if (year, month) <= (at.published.year, at.published.month) else None
 
 
 def opening_year(at: Anchor, start: int) -> re.Match[str] | None:

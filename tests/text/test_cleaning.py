@@ -22,7 +22,10 @@ def test_garbled_text_is_mended_beside_right_text(text):
 
 
 def test_text_gets_its_usual_form():
-    assert repaired("\ufeffThe \ufb01rst fer\xadry\xa0&amp; cafe\u0301\r\nsank\x00 ") == "The first ferry & café\nsank"
+    assert (
+        repaired("\ufeffThe \ufb01rst fer\xadry\xa0&amp; cafe\u0301\r\nsank\x00\ud83d ")
+        == "The first ferry & café\nsank"
+    )
     assert repaired("Alder‚Äôs ferry, voilÃ tout") == "Alder’s ferry, voilà tout"
 
 

@@ -3,7 +3,8 @@ from datetime import date
 
 import pytest
 
-from tls_assets import InputError, date_mentions
+from tls_assets import InputError
+from tls_assets.text.dates import date_mentions
 
 THURSDAY = date(2010, 4, 22)
 

@@ -27,9 +27,20 @@ ZONE = "BST|GMT|UTC|[ECP][DS]?T"
 
 @cache
 def months_in(language: str) -> dict[str, int]:
-    """Gives the number of each month by its lower-case spellings in a language, or nothing if that is unknown."""
+    """Gives the number of each month, from 1, by its lower-case spellings in a language."""
+    return {word: n for n, name in enumerate(MONTH_NAMES, 1) for word in _translations(name, language)}
+
+
+@cache
+def weekdays_in(language: str) -> dict[str, int]:
+    """Gives the number of each weekday, from 0 for Monday, by its lower-case spellings in a language."""
+    return {word: n for n, name in enumerate(WEEKDAY_NAMES) for word in _translations(name, language)}
+
+
+def _translations(name: str, language: str) -> list[str]:
+    """Looks an English name up in dateparser's tables. A language that they lack has no spellings."""
     try:
-        spellings = import_module(f"dateparser.data.date_translation_data.{language}").info
+        table = import_module(f"dateparser.data.date_translation_data.{language}").info
     except ModuleNotFoundError:
-        return {}
-    return {word.lower(): n for n, name in enumerate(MONTH_NAMES, 1) for word in spellings[name.lower()]}
+        return []
+    return [word.lower() for word in table[name.lower()]]

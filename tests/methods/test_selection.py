@@ -11,7 +11,7 @@ import pytest
 
 from tls_assets.llm.prompt import Prompt
 from tls_assets.methods.common.event_clusters import periods_of, ranked_clusters
-from tls_assets.methods.fs_llm_tls.hybrid_selection import Hybrid
+from tls_assets.methods.fs_llm_tls.hybrid_selection import HybridSelection
 from tls_assets.methods.strategy import Given
 from tls_assets.methods.tables import MILESTONES, snippets_table, table
 
@@ -56,7 +56,7 @@ def selected(choose, dates=10, room=10**6):
     ]
     model = SimpleNamespace(ask=lambda questions: list(ask(questions)), fits=fits)
     inputs = {"milestones": table(rows, MILESTONES), "topic": "t", "l": dates, "model": model, "prompt": Prompt("")}
-    timeline = Hybrid().run(given := Given(inputs, Counter()))
+    timeline = HybridSelection().run(given := Given(inputs, Counter()))
     return dict(timeline.group_by("selected_by").agg("cluster_id").rows()), given.counts, prompts
 
 

@@ -11,7 +11,7 @@ import tls_assets
 from tls_assets.analysis.chains import state
 from tls_assets.defs.assets import assets
 from tls_assets.experiment.loading import presets, specs
-from tls_assets.methods.classical.datewise import Dates
+from tls_assets.methods.classical.datewise import Datewise
 from tls_assets.pipeline import training_sets
 from tls_assets.pipeline.citations import timeline_sources
 from tls_assets.pipeline.registry import Partition
@@ -113,7 +113,7 @@ def test_a_system_registered_again_is_its_new_files_alone(tls, tmp_path):
 def test_raising_a_version_trains_again(tls, tmp_path, monkeypatch):
     tls.add(write_dataset(tmp_path / "d", topics=3))
     tls.compute("datewise")
-    monkeypatch.setattr(Dates, "version", Dates.version + 1)
+    monkeypatch.setattr(Datewise, "version", Datewise.version + 1)
     tallies = tls.compute("datewise")
     assert [tallies[asset]["computed"] for asset in ("embeddings", "examples", "rankers", "clusters")] == [0, 3, 3, 3]
 

@@ -5,14 +5,14 @@ from tls_assets.methods.cascade.short_list import ShortList
 from tls_assets.methods.cascade.trimmed_milestones import Trimmed
 from tls_assets.methods.cascade.words import Words
 from tls_assets.methods.cascade.written_milestones import Written
-from tls_assets.methods.classical.chieu2004 import Chieu
-from tls_assets.methods.classical.clust import Markov
-from tls_assets.methods.classical.datewise import Dates
-from tls_assets.methods.classical.day_summaries import Extract, Verbatim
-from tls_assets.methods.classical.martschat2018 import Martschat
+from tls_assets.methods.classical.chieu2004 import Chieu2004
+from tls_assets.methods.classical.clust import Clust
+from tls_assets.methods.classical.datewise import Datewise
+from tls_assets.methods.classical.day_summaries import ExtractiveSummaries, Verbatim
+from tls_assets.methods.classical.martschat2018 import Martschat2018
 from tls_assets.methods.classical.text_oracle import TextOracle
-from tls_assets.methods.classical.tf_idf import Terms
-from tls_assets.methods.classical.tran2013 import Regression
+from tls_assets.methods.classical.tf_idf import TermCounts
+from tls_assets.methods.classical.tran2013 import Tran2013
 from tls_assets.methods.common.encoder import Encoder
 from tls_assets.methods.common.registered_files import Files
 from tls_assets.methods.common.selection import Top
@@ -21,7 +21,7 @@ from tls_assets.methods.editorial.events import Events
 from tls_assets.methods.fs_llm_tls.abstracts import Abstract
 from tls_assets.methods.fs_llm_tls.argument_snippets import ArgumentSnippets
 from tls_assets.methods.fs_llm_tls.event_clustering import Hdbscan
-from tls_assets.methods.fs_llm_tls.hybrid_selection import Hybrid
+from tls_assets.methods.fs_llm_tls.hybrid_selection import HybridSelection
 from tls_assets.methods.llm_tls.event_lines import EventLines
 from tls_assets.methods.llm_tls.pair_checks import PairChecks
 from tls_assets.methods.llm_tls.textrank import TextRank
@@ -34,9 +34,9 @@ def _by_name(*kinds: type[Strategy]) -> dict[str, type[Strategy]]:
 
 BUILT_IN = {
     "snippets": _by_name(ArgumentSnippets, EventLines, Sentences),
-    "embeddings": _by_name(Encoder, Terms, Words),
-    "clusters": _by_name(Hdbscan, PairChecks, Dates, Markov, Martschat, Chieu, ShortList, Events),
-    "milestones": _by_name(Abstract, TextRank, Extract, Regression, TextOracle, Verbatim, Trimmed, Written),
-    "selection": _by_name(Hybrid, Top, Review, Files),
+    "embeddings": _by_name(Encoder, TermCounts, Words),
+    "clusters": _by_name(Hdbscan, PairChecks, Datewise, Clust, Martschat2018, Chieu2004, ShortList, Events),
+    "milestones": _by_name(Abstract, TextRank, ExtractiveSummaries, Tran2013, TextOracle, Verbatim, Trimmed, Written),
+    "selection": _by_name(HybridSelection, Top, Review, Files),
 }
 """The first of each is FS-LLM-TLS's, and the section's default."""

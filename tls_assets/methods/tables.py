@@ -1,6 +1,6 @@
 """The tables that pass between stages. Every strategy of a stage returns the same columns."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import polars as pl
@@ -30,6 +30,7 @@ SNIPPETS = pl.Schema(
         "language": pl.String(),
     }
 )
+"""Dated statements: events that a model wrote, or the articles' own sentences and titles."""
 EMBEDDINGS = pl.Schema(
     {
         "snippet_id": pl.Int32(),
@@ -39,6 +40,7 @@ EMBEDDINGS = pl.Schema(
         "shapes": pl.List(pl.UInt8),
     }
 )
+"""Each snippet as an encoder's vector, or as the ids of its terms."""
 EXAMPLES = pl.Schema(
     {
         "learner": pl.String(),
@@ -49,10 +51,11 @@ EXAMPLES = pl.Schema(
         "story": pl.Int64(),
     }
 )
+"""What a task teaches a ranker: rows of features, each with a label from the task's reference."""
 RANKERS = pl.Schema({"learner": pl.String(), "model": pl.String()})
-"""`model` is JSON: plain numbers."""
+"""Trained models, each as JSON of plain numbers."""
 _FOR_REVIEW = {"confidences": pl.List(pl.Float64), "alternatives": pl.List(pl.String)}
-"""From a method that judges its own entries: each sentence's chance of being publishable, and others for its day."""
+"""What a method that judges its entries adds: each sentence's chance of being publishable, and its alternatives."""
 CLUSTERS = pl.Schema(
     {
         "cluster_id": pl.Int32(),
@@ -65,7 +68,7 @@ CLUSTERS = pl.Schema(
         **_FOR_REVIEW,
     }
 )
-"""Ranked: `cluster_id` is the rank, from 0. A strategy that settles an entry gives `sentences` and what it `cited`."""
+"""Groups of snippets. `cluster_id` is the rank, from 0. A strategy may propose `sentences`, and say what it `cited`."""
 MILESTONES = pl.Schema(
     {
         "cluster_id": pl.Int32(),
@@ -80,6 +83,7 @@ MILESTONES = pl.Schema(
         **_FOR_REVIEW,
     }
 )
+"""The sentences that tell each of the top clusters, and the snippets that they cite."""
 TIMELINES = pl.Schema(
     {
         **_WHEN,
@@ -93,17 +97,19 @@ TIMELINES = pl.Schema(
         "cites": _IDS,
     }
 )
+"""The chosen milestones, one sentence a row. `position` counts a date's sentences from 0."""
 
 
-def table(rows: Iterable[Mapping[str, Any]], schema: pl.Schema) -> pl.DataFrame:
-    """A column that a row leaves out is NULL."""
+def table(rows: Iterable[Row], schema: pl.Schema) -> pl.DataFrame:
+    """Makes a table with these columns. A column that a row leaves out is NULL."""
     return pl.DataFrame([[row.get(name) for name in schema] for row in rows], schema=schema, orient="row")
 
 
-def snippets_table(rows: Iterable[Mapping[str, Any]]) -> pl.DataFrame:
-    """`snippet_id` is the row's position, which later stages index by."""
+def snippets_table(rows: Iterable[Row]) -> pl.DataFrame:
+    """Makes the `snippets` table. A `snippet_id` is its row's position, which later stages index by."""
     return table(rows, SNIPPETS).with_columns(snippet_id=pl.int_range(pl.len(), dtype=pl.Int32))
 
 
-def clusters_table(ranked: Iterable[Mapping[str, Any]]) -> pl.DataFrame:
+def clusters_table(ranked: Iterable[Row]) -> pl.DataFrame:
+    """Makes the `clusters` table from rows that are in order of rank."""
     return table(ranked, CLUSTERS).with_columns(cluster_id=pl.int_range(pl.len(), dtype=pl.Int32))

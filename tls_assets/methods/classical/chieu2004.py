@@ -1,25 +1,26 @@
-"""CHIEU2004, the baseline that ranks sentences by their interest."""
+"""CHIEU2004 (Chieu and Lee 2004), the baseline that ranks sentences by their interest."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
-from tls_assets.methods.classical.direct_summarization import Direct
-from tls_assets.methods.common.collection import Collection, summing
+from tls_assets.methods.classical.direct_summarization import DirectSummarization
+from tls_assets.methods.common.collection import Collection, Sparse, summing
 from tls_assets.methods.common.groups import groups
 
 
-class Chieu(Direct):
-    """Chieu and Lee 2004: sentences by their similarity to those of nearby days. A pick blocks the days it spans."""
+class Chieu2004(DirectSummarization):
+    """Chooses the sentences most like those of nearby days. Each choice rules out the days that its reports span."""
 
     strategy: Literal["chieu"] = "chieu"
     reach: int = Field(10, ge=1, le=365)
+    """How many days on either side count as nearby."""
     truncate: bool = False
-    """Cut interest to a whole number, as tilse does."""
+    """Whether a sentence's interest, its summed similarity, is cut to a whole number, as in tilse."""
 
     def choose(
-        self, collection: Collection, rows: np.ndarray, days: np.ndarray, vectors: Any, m: int
+        self, collection: Collection, rows: np.ndarray, days: np.ndarray, vectors: Sparse, m: int
     ) -> list[tuple[int, float]]:
         distinct, index = np.unique(days, return_inverse=True)
         of_day = summing(index, len(distinct)) @ vectors

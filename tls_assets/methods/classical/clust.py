@@ -1,8 +1,8 @@
-"""CLUST: articles are clustered into events, and the events are dated and ranked."""
+"""CLUST (Gholipour Ghalandari and Ifrim 2020): articles are clustered into events, which are dated and ranked."""
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -12,7 +12,7 @@ from tls_assets.corpus.dataset import as_timeline
 from tls_assets.methods.classical.markov_clustering import attractors, markov_flow
 from tls_assets.methods.classical.summarizers import centroid_opt, rouge_1
 from tls_assets.methods.classical.tf_idf import AFTER_TERMS
-from tls_assets.methods.common.collection import Collection, Mentions, as_date, summing, tf_idf
+from tls_assets.methods.common.collection import Collection, Mentions, Sparse, as_date, summing, tf_idf
 from tls_assets.methods.common.groups import components
 from tls_assets.methods.common.learning import examples_table, unit_columns
 from tls_assets.methods.strategy import Given, Strategy, needs
@@ -23,30 +23,31 @@ _BLOCK = 128
 
 @dataclass(frozen=True)
 class _Event:
+    """A cluster of articles, with its day and the features that a regression ranks it by."""
+
     articles: np.ndarray
     day: int
     is_mentioned: bool
-    """Otherwise the day is its first article's."""
+    """Whether the articles mention the day. If they mention none, it is the first article's."""
     features: list[float]
 
 
-class Markov(Strategy):
-    """The defaults are the paper's. The preset `clust-news-tls` sets what its code does instead."""
+class Clust(Strategy):
+    """Groups similar articles of nearby days by Markov clustering, and dates each group by its most mentioned day."""
 
     strategy: Literal["markov"] = "markov"
     ranker: Literal["size", "mentioncount", "regression-dates", "regression-rouge"] = "mentioncount"
     lead: int = Field(5, ge=0)
+    """How many of each article's first sentences may tell its cluster. 0 is all."""
     mentions: Mentions = "first"
-    titles: bool = False
-    edges: Literal["symmetric", "news-tls"] = "symmetric"
-    groups: Literal["components", "attractors"] = "components"
-    dates_in_window: bool = True
+    news_tls: bool = False
+    """Whether to follow the paper's code, news-tls, where it departs from the paper."""
 
     needs = needs("snippets embeddings rankers keywords window")
     follows = AFTER_TERMS
 
     def reads(self) -> frozenset[str]:
-        return super().reads() - needs("" if self.learner() else "rankers")
+        return super().reads() if self.learner() else super().reads() - {"rankers"}
 
     def learner(self) -> str | None:
         return f"clusters-{self.ranker}" if self.ranker.startswith("regression") else None
@@ -87,37 +88,32 @@ class Markov(Strategy):
         return collection.leads(collection.of_articles(event.articles), self.lead)
 
     def _events(self, collection: Collection) -> list[_Event]:
+        """Clusters the articles, and dates each cluster. In news-tls that date may lie outside the window."""
         published = collection.article_published
         if not len(published):
             return []
         flow = markov_flow(self._edges(collection))
         rows, days = collection.mentions
-        if self.dates_in_window:
+        if not self.news_tls:
             inside = (days >= collection.start) & (days <= collection.end)
             rows, days = rows[inside], days[inside]
         bounds, listed = np.searchsorted(rows, collection.article_rows).tolist(), days.tolist()
         events = []
-        for articles in components(flow) if self.groups == "components" else attractors(flow):
+        for articles in attractors(flow) if self.news_tls else components(flow):
             mentioned = Counter(day for n in articles.tolist() for day in listed[bounds[n] : bounds[n + 1]])
             appeared = Counter(published[articles].tolist())
             day = max(mentioned, key=mentioned.__getitem__, default=min(appeared))
             span, most = max(appeared) - min(appeared), max(mentioned.values(), default=0)
-            events.append(
-                _Event(
-                    articles,
-                    day,
-                    bool(mentioned),
-                    [len(articles), span, max(appeared.values()), most, mentioned.total()],
-                )
-            )
+            features = [len(articles), span, max(appeared.values()), most, mentioned.total()]
+            events.append(_Event(articles, day, bool(mentioned), features))
         return events
 
-    def _edges(self, collection: Collection) -> Any:
-        """Cosines between articles at most a day apart."""
+    def _edges(self, collection: Collection) -> Sparse:
+        """Links articles at most a day apart by their cosine. In news-tls their titles count too."""
         from scipy.sparse import coo_array
 
         published, size = collection.article_published, len(collection.article_published)
-        rows = np.arange(len(collection.article)) if self.titles else collection.body
+        rows = np.arange(len(collection.article)) if self.news_tls else collection.body
         vectors = tf_idf(summing(collection.article[rows], size) @ collection.counts[rows])
         parts = []
         for start in range(0, size, _BLOCK):
@@ -128,7 +124,7 @@ class Markov(Strategy):
             parts.append((block.data[near], i[near], j[near]))
         cosine, i, j = map(np.concatenate, zip(*parts, strict=True))
         back = np.full(len(i), True)
-        if self.edges == "news-tls":
+        if self.news_tls:
             # Its edges to the next day go one way, and those within the first two days land in shifted columns.
             early = published[j] <= published[0] + 1
             back, j = (published[i] == published[j]) & ~early, np.where(early, j - i - 1, j)

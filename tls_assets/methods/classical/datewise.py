@@ -1,4 +1,4 @@
-"""The date-wise approach: rank days, then gather each day's candidate sentences."""
+"""DATEWISE (Gholipour Ghalandari and Ifrim 2020): days are ranked, and each gets its candidate sentences."""
 
 from typing import Literal
 
@@ -7,33 +7,35 @@ import polars as pl
 from pydantic import Field
 
 from tls_assets.methods.classical.tf_idf import AFTER_TERMS
-from tls_assets.methods.common.collection import Collection, Mentions, as_date, as_day, row_sum
+from tls_assets.methods.common.collection import NO_ROWS, Collection, Mentions, as_date, as_day, row_sum
 from tls_assets.methods.common.learning import examples_table, unit_columns
 from tls_assets.methods.strategy import Given, Strategy, needs
-from tls_assets.methods.tables import clusters_table
+from tls_assets.methods.tables import Row, clusters_table
 
 _SENTENCES, _PUBLISHED = 0, 6
+"""The columns of `_counts` that the rankers mentioncount and pubcount go by."""
 
 
-class Dates(Strategy):
-    """The defaults are the paper's DATEWISE. The preset `datewise-news-tls` sets what its code does instead."""
+class Datewise(Strategy):
+    """Ranks the days of the window, and makes a cluster of candidate sentences for each of the best.
+
+    As in the paper, P is the sentences published on or just after a day, and M is those that mention it.
+    """
 
     strategy: Literal["dates"] = "dates"
     ranker: Literal["pubcount", "mentioncount", "regression", "classification", "oracle"] = "regression"
     candidates: Literal["p", "m", "p+m", "pm-mean"] = "pm-mean"
     lead: int = Field(5, ge=0)
-    """P has this many sentences of each article. 0 is all."""
+    """How many of each article's first sentences P holds. 0 is all."""
     days_after: int = Field(2, ge=0)
+    """How many days after a day P reaches."""
     titles: bool = False
-    """Summarize from the titles of the candidates' articles."""
+    """Whether the candidates are replaced by the titles of their articles."""
     pool: int = Field(1, ge=1)
-    """Keep this many times l days."""
+    """Clusters are made for this many times l days."""
     mentions: Mentions = "first"
-    publication_dates: bool = True
-    train_in_window: bool = True
-    p_undated_only: bool = False
-    weigh_by_set_size: bool = True
-    knee: Literal["sorted", "unsorted"] = "sorted"
+    news_tls: bool = False
+    """Whether to follow the paper's code, news-tls, where it departs from the paper."""
 
     needs = needs("snippets embeddings rankers reference keywords window l")
     follows = AFTER_TERMS
@@ -49,12 +51,13 @@ class Dates(Strategy):
         collection = Collection(given, self.mentions)
         days, counts = self._counts(collection)
         labels = np.isin(days, given["reference"]["date"].to_physical().to_numpy())
-        used = ((days >= collection.start) & (days <= collection.end)) | (not self.train_in_window)
+        # news-tls also trains on days outside the window.
+        used = ((days >= collection.start) & (days <= collection.end)) | self.news_tls
         return examples_table(str(self.learner()), unit_columns(counts)[used], labels[used])
 
     def run(self, given: Given) -> pl.DataFrame:
         collection = Collection(given, self.mentions)
-        clusters: list[dict[str, object]] = []
+        clusters: list[Row] = []
         for day, score in self._ranked(given, collection):
             if len(clusters) == self.pool * given.dates:
                 break
@@ -69,11 +72,14 @@ class Dates(Strategy):
         return clusters_table(clusters)
 
     def _counts(self, collection: Collection) -> tuple[np.ndarray, np.ndarray]:
-        """For each day: sentences that mention it (all, later, earlier), articles likewise, and its own articles."""
+        """Returns the candidate days, and seven counts for each.
+
+        They are the sentences that mention it (all, published later, published earlier), the articles that mention it
+        (likewise), and the articles published on it.
+        """
         rows, mentioned = collection.mentions
-        published = (
-            collection.article_published if self.publication_dates or self.ranker == "pubcount" else mentioned[:0]
-        )
+        # news-tls knows only the days that are mentioned, and never fills the last feature.
+        published = NO_ROWS if self.news_tls and self.ranker != "pubcount" else collection.article_published
         days = np.union1d(mentioned, published)
         index, lag = np.searchsorted(days, mentioned), collection.published[rows] - mentioned
         once_per_article = np.unique(collection.article[rows] * len(days) + index, return_index=True)[1]
@@ -86,6 +92,7 @@ class Dates(Strategy):
         return days, np.column_stack(columns).astype(float)
 
     def _ranked(self, given: Given, collection: Collection) -> list[tuple[int, float]]:
+        """Returns the days of the window with their scores, best first."""
         if self.ranker == "oracle":
             return [(as_day(day), 1.0) for day in given["reference"]["date"]]
         days, counts = self._counts(collection)
@@ -98,9 +105,11 @@ class Dates(Strategy):
         return [(int(days[n]), float(scores[n])) for n in np.argsort(-scores, kind="stable") if eligible[n]]
 
     def _candidates(self, collection: Collection, day: int) -> np.ndarray:
+        """Returns the rows of the sentences that may tell a day."""
         m = collection.mentioning(day)
         p = collection.published_between(day, day + self.days_after, self.lead)
-        if self.p_undated_only:
+        if self.news_tls:
+            # Its P leaves out the sentences that mention any day.
             p = p[~np.isin(p, collection.mentions[0])]
         both = np.concatenate([m, p[~np.isin(p, m)]])
         if self.candidates == "pm-mean" and len(p) and len(m):
@@ -110,11 +119,13 @@ class Dates(Strategy):
     def _pm_mean(self, collection: Collection, p: np.ndarray, m: np.ndarray, both: np.ndarray) -> np.ndarray:
         """Keeps the sentences nearest to what P and M have in common, down to the knee."""
         vectors = collection.vectors[both]
-        power = 2 if self.weigh_by_set_size else 1
+        # The paper's Eq. 1 divides each mean by its set's size once more, and news-tls doesn't.
+        power = 1 if self.news_tls else 2
         of_p, of_m = (row_sum(vectors, np.isin(both, rows)) / len(rows) ** power for rows in (p, m))
         date_vector = np.where((of_p > 0) & (of_m > 0), of_p + of_m, 0)
         similarity = vectors @ date_vector / (np.sqrt(np.square(date_vector).sum()) or 1)
         falling = np.sort(similarity)[::-1]
         knee = np.abs(falling - np.linspace(falling[0], falling[-1], len(falling))).argmax()
-        kept = both[similarity > max(0, (falling if self.knee == "sorted" else similarity)[knee])]
+        # news-tls reads the knee's value off the unsorted list.
+        kept = both[similarity > max(0, (similarity if self.news_tls else falling)[knee])]
         return kept if len(kept) else both

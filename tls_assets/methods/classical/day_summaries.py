@@ -1,8 +1,8 @@
-"""Milestones made of a cluster's own sentences."""
+"""Makes milestones of a cluster's own sentences."""
 
 from collections.abc import Callable
 from datetime import date
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -13,14 +13,14 @@ from tls_assets.methods.classical.tf_idf import AFTER_TERMS
 from tls_assets.methods.common.collection import Collection, tf_idf
 from tls_assets.methods.common.milestones import milestone
 from tls_assets.methods.strategy import Given, Strategy, needs
-from tls_assets.methods.tables import MILESTONES, table
+from tls_assets.methods.tables import MILESTONES, Row, table
 
 
 def day_summaries(
     given: Given, collection: Collection, pool: int, choose: Callable[[np.ndarray, date], list[int]]
 ) -> pl.DataFrame:
-    """Walks down the clusters until `pool` x l have a summary, one for each date."""
-    found: dict[date, dict[str, Any]] = {}
+    """Makes a milestone for the best cluster of each date, up to `pool` x l. `choose` picks among a cluster's rows."""
+    found: dict[date, Row] = {}
     for cluster in given["clusters"].iter_rows(named=True):
         if len(found) == pool * given.dates:
             break
@@ -37,16 +37,17 @@ def day_summaries(
     return table(found.values(), MILESTONES)
 
 
-class Extract(Strategy):
-    """k sentences that each hold a keyword, chosen by an unsupervised summarizer."""
+class ExtractiveSummaries(Strategy):
+    """Has an unsupervised summarizer choose k sentences of each cluster, among those that hold a keyword."""
 
     strategy: Literal["extract"] = "extract"
     summarizer: Literal["centroid-opt", "centroid-rank", "textrank", "submodular"] = "centroid-opt"
     pool: int = Field(1, ge=1)
+    """Milestones are made for this many times l dates."""
     max_words: int = Field(40, ge=0)
-    """A longer line is often several sentences run together, and is chosen only if there is no other. 0 is any."""
+    """The most words of a sentence, unless there is no other, since long lines are often run-ons. 0 is any number."""
     idf_lead: int = Field(0, ge=0)
-    """Fit TF-IDF on this many sentences of each article. 0 is all."""
+    """How many of each article's first sentences TF-IDF is fitted on. 0 is all."""
 
     needs = needs("snippets embeddings clusters keywords window l k")
     follows = AFTER_TERMS
@@ -73,7 +74,7 @@ class Extract(Strategy):
 
 
 class Verbatim(Strategy):
-    """All of each cluster's snippets, for methods whose clusters are already the chosen sentences."""
+    """Takes all of a cluster's snippets as its milestone, for methods that have already chosen their sentences."""
 
     strategy: Literal["verbatim"] = "verbatim"
 

@@ -1,22 +1,22 @@
-"""Direct summarization: sentences are chosen from the whole collection, and each day's make its cluster.
+"""What MARTSCHAT2018 and CHIEU2004 share: both choose sentences from the whole collection at once.
 
-Both methods need only sums of similarities, so neither builds the matrix that limits tilse to small collections.
+Both need only sums of similarities, so neither builds the matrix that limits tilse to small collections.
 """
-
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from tls_assets.methods.classical.tf_idf import AFTER_TERMS
-from tls_assets.methods.common.collection import Collection, as_date, summing, unit_rows
+from tls_assets.methods.common.collection import Collection, Sparse, as_date, summing, unit_rows
 from tls_assets.methods.strategy import Given, Strategy, needs
 from tls_assets.methods.tables import clusters_table
 
 
-class Direct(Strategy):
+class DirectSummarization(Strategy):
+    """Chooses l x k sentences among all that hold a keyword, and makes a cluster of each day's."""
+
     all_articles: bool = False
-    """Also read articles published outside the window, as tilse does."""
+    """Whether articles published outside the window are read too, as in tilse."""
 
     needs = needs("snippets embeddings keywords window l k")
     follows = AFTER_TERMS
@@ -43,14 +43,14 @@ class Direct(Strategy):
         )
 
     def choose(
-        self, collection: Collection, rows: np.ndarray, days: np.ndarray, vectors: Any, m: int
+        self, collection: Collection, rows: np.ndarray, days: np.ndarray, vectors: Sparse, m: int
     ) -> list[tuple[int, float]]:
-        """At most m positions in `rows`, each with its score, in the order of choosing."""
+        """Chooses at most m of the rows. Returns each one's place in `rows` with its score, in the order chosen."""
         raise NotImplementedError
 
 
-def _vectors(collection: Collection, rows: np.ndarray, days: np.ndarray) -> Any:
-    """Chieu and Lee's weights: a term's count times its inverse date frequency."""
+def _vectors(collection: Collection, rows: np.ndarray, days: np.ndarray) -> Sparse:
+    """Makes the rows' unit vectors with Chieu and Lee's weights: a term's count times its inverse date frequency."""
     vectors = collection.counts[rows]
     distinct, index = np.unique(days, return_inverse=True)
     dates_with_term = np.bincount((summing(index, len(distinct)) @ vectors).indices, minlength=vectors.shape[1])

@@ -1,16 +1,16 @@
 """Markov clustering (van Dongen 2000) with expansion 2 and inflation 2."""
 
-from typing import Any
-
 import numpy as np
+
+from tls_assets.methods.common.collection import Sparse
 
 _PRUNE = 0.001
 _ROUNDS = 100
 _DENSE_UP_TO = 2000
 
 
-def markov_flow(weights: Any) -> Any:
-    """Where a walk from each node (column) ends, for a sparse matrix of edge weights without a diagonal."""
+def markov_flow(weights: Sparse) -> Sparse:
+    """Computes where a random walk from each node (a column) ends, given edge weights without a diagonal."""
     from scipy.sparse import csc_array, eye_array
 
     flow = _normalised(csc_array(weights + eye_array(weights.shape[0])))
@@ -26,12 +26,12 @@ def markov_flow(weights: Any) -> Any:
     return flow
 
 
-def _normalised(flow: Any) -> Any:
+def _normalised(flow: Sparse) -> Sparse:
     flow.data /= np.repeat(np.add.reduceat(flow.data, flow.indptr[:-1]), np.diff(flow.indptr))
     return flow
 
 
-def _squared(flow: Any) -> Any:
+def _squared(flow: Sparse) -> Sparse:
     from scipy.sparse import csc_array
 
     # The first rounds on a burst of coverage are nearly dense, where BLAS is many times faster.
@@ -41,8 +41,8 @@ def _squared(flow: Any) -> Any:
     return flow @ flow
 
 
-def attractors(flow: Any) -> list[np.ndarray]:
-    """The nodes that flow into each node that keeps some of its own flow. These clusters may overlap."""
+def attractors(flow: Sparse) -> list[np.ndarray]:
+    """Returns, for each node that keeps some of its own flow, the nodes that flow to it. These may overlap."""
     rows = flow.tocsr()
     found = {tuple(sorted(rows.indices[rows.indptr[n] : rows.indptr[n + 1]])) for n in np.flatnonzero(flow.diagonal())}
     return [np.array(members) for members in sorted(found)]

@@ -1,25 +1,25 @@
-"""MARTSCHAT2018, the submodular baseline."""
+"""MARTSCHAT2018 (Martschat and Markert 2018), the submodular baseline, as AsMDS + TempDiv + DateRef."""
 
 import heapq
 import math
 from collections import Counter
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
-from tls_assets.methods.classical.direct_summarization import Direct
+from tls_assets.methods.classical.direct_summarization import DirectSummarization
 from tls_assets.methods.classical.summarizers import centrality
-from tls_assets.methods.common.collection import Collection
+from tls_assets.methods.common.collection import Collection, Sparse
 from tls_assets.methods.common.groups import groups
 
 
-class Martschat(Direct):
-    """Martschat and Markert 2018, AsMDS + TempDiv + DateRef: greedy on coverage, spread and date references."""
+class Martschat2018(DirectSummarization):
+    """Greedily chooses the sentences that add most coverage, spread over time, and days that are often mentioned."""
 
     strategy: Literal["martschat"] = "martschat"
 
     def choose(
-        self, collection: Collection, rows: np.ndarray, days: np.ndarray, vectors: Any, m: int
+        self, collection: Collection, rows: np.ndarray, days: np.ndarray, vectors: Sparse, m: int
     ) -> list[tuple[int, float]]:
         similarity = centrality(vectors)
         members = {int(days[group[0]]): group for group in groups(days)}
@@ -39,9 +39,11 @@ class Martschat(Direct):
         held = dict.fromkeys(queues, 0.0)
 
         def offer(day: int, *, first: bool) -> tuple[float, int, int]:
+            """Takes a day's best remaining sentence. Returns its gain, negated for the heap, its place and the day."""
             n = queues[day].pop()
             diversity = math.sqrt(held[day] + similarity[n] / scale) - math.sqrt(held[day])
-            return -(similarity[n] / total + diversity + first * references[day] / referring), n, day
+            referred = references[day] / referring if first else 0
+            return -(similarity[n] / total + diversity + referred), n, day
 
         offers = sorted(offer(day, first=True) for day in queues)
         chosen: list[tuple[int, float]] = []

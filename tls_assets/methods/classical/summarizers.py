@@ -2,11 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
-from tls_assets.methods.common.collection import row_sum
+from tls_assets.methods.common.collection import Sparse, row_sum
 from tls_assets.methods.common.pagerank import pagerank
 from tls_assets.metrics.rouge import prf
 from tls_assets.metrics.terms import terms
@@ -15,7 +14,7 @@ _SAME = 0.9999
 _BLOCK = 256
 
 
-def greedy(vectors: Any, allowed: np.ndarray, k: int, gain: Callable[[list[int]], np.ndarray]) -> list[int]:
+def greedy(vectors: Sparse, allowed: np.ndarray, k: int, gain: Callable[[list[int]], np.ndarray]) -> list[int]:
     """Takes the allowed sentence of highest gain k times, passing over copies. Ties go to the earlier."""
     chosen: list[int] = []
     open_ = allowed.copy()
@@ -27,18 +26,19 @@ def greedy(vectors: Any, allowed: np.ndarray, k: int, gain: Callable[[list[int]]
     return chosen
 
 
-def centrality(vectors: Any) -> np.ndarray:
-    """Each sentence's summed similarity to all of them, without the matrix of similarities."""
+def centrality(vectors: Sparse) -> np.ndarray:
+    """Sums each sentence's similarity to all of them, without building the matrix of similarities."""
     return np.asarray(vectors @ row_sum(vectors, slice(None)))
 
 
-def centroid_rank(vectors: Any, allowed: np.ndarray, k: int) -> list[int]:
+def centroid_rank(vectors: Sparse, allowed: np.ndarray, k: int) -> list[int]:
+    """Takes the sentences that lie nearest to the centroid of all."""
     scores = centrality(vectors)
     return greedy(vectors, allowed, k, lambda _: scores)
 
 
-def centroid_opt(vectors: Any, allowed: np.ndarray, k: int) -> list[int]:
-    """Gholipour Ghalandari 2017: grows the summary whose own sum lies nearest to the centroid."""
+def centroid_opt(vectors: Sparse, allowed: np.ndarray, k: int) -> list[int]:
+    """Grows the summary whose own sum lies nearest to the centroid of all (Gholipour Ghalandari 2017)."""
     toward, length = centrality(vectors), (np.diff(vectors.indptr) > 0).astype(float)
 
     def cosine(chosen: list[int]) -> np.ndarray:
@@ -51,14 +51,15 @@ def centroid_opt(vectors: Any, allowed: np.ndarray, k: int) -> list[int]:
     return greedy(vectors, allowed, k, cosine)
 
 
-def textrank(vectors: Any, allowed: np.ndarray, k: int) -> list[int]:
+def textrank(vectors: Sparse, allowed: np.ndarray, k: int) -> list[int]:
+    """Takes the sentences of highest PageRank in the graph of their cosines."""
     transposed = vectors.T
     scores = pagerank(lambda flow: vectors @ (transposed @ flow), vectors.shape[0])
     return greedy(vectors, allowed, k, lambda _: scores)
 
 
-def submodular(vectors: Any, allowed: np.ndarray, k: int) -> list[int]:
-    """Lin and Bilmes 2011: coverage that saturates at 5/n, and 6 times a square-root reward for diverse clusters."""
+def submodular(vectors: Sparse, allowed: np.ndarray, k: int) -> list[int]:
+    """Grows the summary that best covers the sentences and draws on different groups of them (Lin and Bilmes 2011)."""
     size, total = vectors.shape[0], centrality(vectors)
     cap, reward, cluster = 5 / size * total, total / size, _k_means(vectors, round(0.2 * size))
 
@@ -72,7 +73,8 @@ def submodular(vectors: Any, allowed: np.ndarray, k: int) -> list[int]:
     return greedy(vectors, allowed, k, gain)
 
 
-def _k_means(vectors: Any, clusters: int) -> np.ndarray:
+def _k_means(vectors: Sparse, clusters: int) -> np.ndarray:
+    """Labels each sentence with its k-means cluster."""
     import warnings
 
     from scipy.sparse import csr_array
@@ -95,9 +97,11 @@ SUMMARIZERS = {
 
 
 def rouge_1(sentences: list[str], expected: list[str]) -> float:
+    """Computes the ROUGE-1 F-score of some sentences against the expected ones."""
     return unigram_f(Counter(terms(sentences)), Counter(terms(expected)))
 
 
 def unigram_f(predicted: Counter[str], expected: Counter[str]) -> float:
+    """Computes the ROUGE-1 F-score from two counts of terms."""
     hits = (predicted & expected).total()
     return prf(hits, predicted.total(), hits, expected.total())["f_score"]

@@ -17,7 +17,7 @@ from tls_assets.metrics.terms import terms
 
 
 class TextOracle(Strategy):
-    """An upper bound: greedily the sentences of highest ROUGE-1 F against the reference."""
+    """Greedily chooses the sentences of highest ROUGE-1 F against the reference, which gives an upper bound."""
 
     strategy: Literal["oracle"] = "oracle"
 

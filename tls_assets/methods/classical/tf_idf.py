@@ -12,11 +12,12 @@ from tls_assets.metrics.stemmer import stem
 AFTER_TERMS = {"snippets": ("sentences",), "embeddings": ("tf-idf",)}
 
 
-class Terms(Strategy):
-    """Each snippet's terms, as ids within its topic. TF-IDF is fitted later, on the articles in a task's window."""
+class TermCounts(Strategy):
+    """Lists each snippet's terms, as ids within its topic. TF-IDF is fitted later, within each task's window."""
 
     strategy: Literal["tf-idf"] = "tf-idf"
     stem: bool = False
+    """Whether words are reduced to their Porter stems."""
 
     needs = needs("snippets")
 

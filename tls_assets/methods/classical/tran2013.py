@@ -1,4 +1,4 @@
-"""TRAN2013, the baseline that learns to rank sentences."""
+"""TRAN2013 (Tran et al. 2013), the baseline that learns to rank sentences."""
 
 from datetime import date
 from typing import Literal
@@ -18,11 +18,12 @@ from tls_assets.methods.strategy import Given, Strategy, needs
 _EXAMPLES_A_DAY = 150
 
 
-class Regression(Strategy):
-    """TRAN2013: a day's sentences, ranked by a regression on their ROUGE-1 against that day's reference."""
+class Tran2013(Strategy):
+    """Takes each day's k best sentences, by a regression that predicts their ROUGE-1 against that day's reference."""
 
     strategy: Literal["regression"] = "regression"
     pool: int = Field(1, ge=1)
+    """Milestones are made for this many times l dates."""
 
     needs = needs("snippets embeddings clusters rankers keywords window l k")
     follows = AFTER_TERMS
@@ -53,7 +54,7 @@ class Regression(Strategy):
 
 
 def _features(collection: Collection, rows: np.ndarray, day: int) -> np.ndarray:
-    """Surface, topical and temporal features of a day's sentences."""
+    """Describes each of a day's sentences by its length, place, names, numbers, quotes, centrality and timing."""
     vectors, texts = collection.vectors[rows], collection.texts.gather(rows)
     length, weight, central = collection.counts[rows].sum(axis=1), vectors.sum(axis=1), centrality(vectors)
     return np.column_stack(

@@ -8,7 +8,7 @@ T = TypeVar("T")
 
 
 def batches(items: list[T], fits: Callable[[list[T]], bool]) -> list[list[T]]:
-    """As few runs as fit, of about equal length. Runs hold at least two items, so that rounds of merging end."""
+    """Splits items into as few runs as fit, of about equal length. A run holds at least two, so that merging ends."""
     if len(items) <= 2 or fits(items):
         return [items]
     runs = []

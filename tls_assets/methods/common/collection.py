@@ -1,31 +1,40 @@
-"""A task's sentences as arrays, for the methods that use no language model. Rows are in order of publication."""
+"""A task's sentences as arrays and sparse matrices, for the methods that use no language model."""
 
 from collections import defaultdict
 from datetime import date
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Literal, SupportsInt, TypeAlias
 
 import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
 
 from tls_assets.methods.strategy import Given
 
+if TYPE_CHECKING:
+    from scipy.sparse import sparray
+
+Sparse: TypeAlias = "sparray"
+"""A sparse matrix. SciPy is imported only where one is made, since it is slow to load."""
+
 Mentions = Literal["all", "first"]
-"""A sentence mentions every day that it names or, as in news-tls, only its first date, and only if that is a day."""
+"""Which days a sentence mentions: all that it names or, as in news-tls, only its first date if that is a day."""
 
 _EPOCH = date(1970, 1, 1).toordinal()
 NO_ROWS = np.zeros(0, np.int64)
 
 
-def as_date(day: Any) -> date:
+def as_date(day: SupportsInt) -> date:
+    """Turns a day number, counted from 1970 as in Polars, into a date."""
     return date.fromordinal(int(day) + _EPOCH)
 
 
 def as_day(when: date) -> int:
+    """Turns a date into its day number, counted from 1970 as in Polars."""
     return when.toordinal() - _EPOCH
 
 
-def unit_rows(matrix: Any) -> Any:
+def unit_rows(matrix: Sparse) -> Sparse:
     """Scales each row of a CSR matrix to length 1, in place."""
     sizes = np.diff(matrix.indptr)
     lengths = np.sqrt(np.add.reduceat(matrix.data**2, matrix.indptr[:-1][sizes > 0]))
@@ -33,16 +42,16 @@ def unit_rows(matrix: Any) -> Any:
     return matrix
 
 
-def row_sum(matrix: Any, rows: Any) -> np.ndarray:
-    """The sum of some rows of a CSR matrix. On small matrices, SciPy's own indexing costs more than the sum."""
+def row_sum(matrix: Sparse, rows: np.ndarray | list[int] | slice) -> np.ndarray:
+    """Adds up some rows of a CSR matrix. On small matrices, SciPy's own indexing costs more than the sum."""
     chosen = np.zeros(matrix.shape[0])
     chosen[rows] = 1
     weights = matrix.data * np.repeat(chosen, np.diff(matrix.indptr))
     return np.bincount(matrix.indices, weights, matrix.shape[1])
 
 
-def tf_idf(counts: Any, fitted_on: np.ndarray | None = None) -> Any:
-    """scikit-learn's default weighting. Terms that the fitted rows lack get no weight."""
+def tf_idf(counts: Sparse, fitted_on: np.ndarray | None = None) -> Sparse:
+    """Weights term counts by scikit-learn's default TF-IDF. Terms that the fitted rows lack get no weight."""
     fitted = counts if fitted_on is None else counts[fitted_on]
     frequency = np.bincount(fitted.indices, minlength=counts.shape[1])
     idf = np.where(frequency > 0, np.log((1 + fitted.shape[0]) / (1 + frequency)) + 1, 0)
@@ -51,8 +60,8 @@ def tf_idf(counts: Any, fitted_on: np.ndarray | None = None) -> Any:
     return unit_rows(weighted)
 
 
-def list_matrix(columns: np.ndarray, lengths: np.ndarray, width: int, kind: type) -> Any:
-    """Counts the columns in each of a run of lists, which it reorders."""
+def list_matrix(columns: np.ndarray, lengths: np.ndarray, width: int, kind: type) -> Sparse:
+    """Counts the column numbers in each of several lists, given end to end, as a matrix. It reorders `columns`."""
     from scipy.sparse import csr_array, get_index_dtype
 
     # SciPy would widen the columns to match wider starts.
@@ -62,8 +71,8 @@ def list_matrix(columns: np.ndarray, lengths: np.ndarray, width: int, kind: type
     return counts
 
 
-def summing(groups: np.ndarray, size: int) -> Any:
-    """The matrix that, multiplied from the left, adds up rows by group."""
+def summing(groups: np.ndarray, size: int) -> Sparse:
+    """Makes the matrix that, multiplied from the left, adds up the rows of each group."""
     from scipy.sparse import csr_array
 
     at = (groups.astype(np.int32), np.arange(len(groups), dtype=np.int32))
@@ -71,8 +80,10 @@ def summing(groups: np.ndarray, size: int) -> Any:
 
 
 class Collection:
+    """The sentences and titles of a task's articles, one row each, in order of publication. Days are day numbers."""
+
     def __init__(self, given: Given, mentions: Mentions = "all", *, whole: bool = False) -> None:
-        """Holds the articles published in the task's window, or all of the topic's if `whole`."""
+        """Takes the articles published in the task's window, or all of the topic's if `whole`."""
         self.start, self.end = map(as_day, given.window)
         published = given["snippets"]["published"].to_physical().to_numpy()
         first, last = (0, len(published)) if whole else np.searchsorted(published, [self.start, self.end + 1]).tolist()
@@ -80,29 +91,31 @@ class Collection:
         self._terms = given["embeddings"]["terms"][first:last]
         self._keywords, self._mentions = given.keywords, mentions
         self.offset: int = first
-        """A row's snippet id is its number plus this."""
+        """The snippet id of the first row."""
         self.texts = self._frame["text"]
         self.published = published[first:last]
         self.article = self._frame["article_id"].rle_id().to_numpy().astype(np.int64)
         self.position = self._frame["sentence"].fill_null(-1).to_numpy()
-        """Within the article. A title's is -1, unless there are only titles, which then stand for first sentences."""
+        """Each row's place in its article. A title has -1, or 0 if there are only titles."""
         if (self.position < 0).all():
             self.position = self.position + 1
         self.body = np.flatnonzero(self.position >= 0)
         self.article_rows = np.append(np.flatnonzero(np.diff(self.article, prepend=-1)), len(self.article))
-        """Where each article's rows begin, and lastly where they all end."""
+        """The first row of each article, followed by the number of rows."""
         self.article_published = self.published[self.article_rows[:-1]]
 
-    def ids(self, rows: Any) -> list[int]:
+    def ids(self, rows: ArrayLike) -> list[int]:
+        """Turns row numbers into snippet ids."""
         return list((np.asarray(rows, np.int64) + self.offset).tolist())
 
     def rows(self, ids: list[int]) -> np.ndarray:
-        """Without those that lie outside the window."""
+        """Turns snippet ids into row numbers, and leaves out those of articles outside the window."""
         rows = np.array(ids, np.int64) - self.offset
         return rows[(rows >= 0) & (rows < len(self.texts))]
 
     @cached_property
     def has_keyword(self) -> np.ndarray:
+        """Whether each row holds a keyword, even inside another word, as news-tls tests it."""
         if not self._keywords:
             return np.ones(len(self.texts), bool)
         texts = self.texts if "".join(self._keywords).isascii() else self.texts.str.to_lowercase()
@@ -110,24 +123,26 @@ class Collection:
 
     @cached_property
     def has_keyword_as_word(self) -> np.ndarray:
-        """Allows for the endings that a lemma drops."""
+        """Whether each row holds a keyword as a word, with or without an ending such as -s or -ed."""
         if not self._keywords:
             return self.has_keyword
         pattern = rf"(?i)\b(?:{'|'.join(map(pl.escape_regex, self._keywords))})(?:s|es|ed|ing)?\b"
         return self.texts.str.contains(pattern).to_numpy()
 
     @cached_property
-    def counts(self) -> Any:
+    def counts(self) -> Sparse:
+        """The count of each term in each row."""
         columns = self._terms.rechunk().to_arrow().flatten().to_numpy(zero_copy_only=False, writable=True)
         return list_matrix(columns, self._terms.list.len().to_numpy(), columns.max(initial=0) + 1, np.float64)
 
     @cached_property
-    def vectors(self) -> Any:
+    def vectors(self) -> Sparse:
+        """Each row's TF-IDF vector, of length 1. The weights are fitted without the titles."""
         return tf_idf(self.counts, self.body if 0 < len(self.body) < len(self.texts) else None)
 
     @cached_property
     def mentions(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each day mention's row, and its day."""
+        """Every mention of a day, as one array of rows and one of days."""
         values = pl.col("mentions").list.head(1) if self._mentions == "first" else pl.col("mentions")
         pairs = self._frame.select(row=pl.int_range(pl.len()), value=values).explode("value")
         day = pl.col("value").str.to_date("%Y-%m-%d", strict=False).to_physical()
@@ -136,7 +151,7 @@ class Collection:
 
     @cached_property
     def sentence_days(self) -> np.ndarray:
-        """As tilse dates a sentence: by its first value, a month or a year from its first day, else by publication."""
+        """Each row's day as tilse gives it: the first day of its first date mention, or else its day of publication."""
         first = (pl.col("mentions").list.first() + "-01-01").str.head(10).str.to_date("%Y-%m-%d", strict=False)
         return self._frame.select(first.fill_null(pl.col("published")).to_physical()).to_series().to_numpy()
 
@@ -148,19 +163,22 @@ class Collection:
         return by_day
 
     def mentioning(self, day: int) -> np.ndarray:
+        """Returns the rows that mention a day."""
         return np.array(self._by_day.get(day, ()), np.int64)
 
     def published_between(self, first: int, last: int, lead: int) -> np.ndarray:
-        """The first `lead` sentences of those days' articles. 0 is all."""
+        """Returns the first `lead` sentences of each article published on these days, or all if `lead` is 0."""
         return self.leads(np.arange(*np.searchsorted(self.published, [first, last + 1])), lead)
 
     def leads(self, rows: np.ndarray, lead: int) -> np.ndarray:
+        """Keeps the rows that are among their article's first `lead` sentences, or all sentences if `lead` is 0."""
         return rows[(self.position[rows] >= 0) & (self.position[rows] < (lead or np.inf))]
 
     def of_articles(self, articles: np.ndarray) -> np.ndarray:
+        """Returns all rows of these articles."""
         return np.concatenate([NO_ROWS, *(np.arange(self.article_rows[n], self.article_rows[n + 1]) for n in articles)])
 
     def titles(self, rows: np.ndarray) -> np.ndarray:
-        """Of the articles that these rows are in."""
+        """Returns the rows of the titles of the articles that these rows are in."""
         first = np.unique(self.article_rows[self.article[rows]])
         return first[self.position[first] < 0]

@@ -1,4 +1,4 @@
-"""Snippets as an encoder's vectors."""
+"""Embeds snippets with a sentence encoder."""
 
 from typing import Literal
 
@@ -8,15 +8,18 @@ import polars as pl
 from tls_assets.llm.settings import DEFAULT_ENCODER
 from tls_assets.methods.strategy import Given, Strategy, needs
 from tls_assets.methods.tables import EMBEDDINGS, table
+from tls_assets.period import Period
 
 AFTER_ENCODER = {"embeddings": ("encoder",)}
 
 
 class Encoder(Strategy):
+    """Turns each snippet into a vector of length 1 with a sentence-transformers model."""
+
     strategy: Literal["encoder"] = "encoder"
     model: str = DEFAULT_ENCODER
     dated: bool = False
-    """Also embeds each text behind its day, which LLM-TLS retrieves by."""
+    """Whether each text is also embedded with its date in front, as LLM-TLS does to find neighbours."""
 
     needs = needs("snippets")
 
@@ -27,7 +30,8 @@ class Encoder(Strategy):
         snippets = given["snippets"]
         if snippets.is_empty():
             return table([], EMBEDDINGS)
-        dated = [f"{day}: {text}" for day, text in snippets.select("date", "text").iter_rows()]
+        rows = snippets.select("date", "precision", "text").iter_rows()
+        dated = [f"{Period.of(day, precision).isoformat()}: {text}" for day, precision, text in rows]
         return snippets.select(
             "snippet_id",
             vector=pl.Series(given.encode(snippets["text"].to_list())),
@@ -38,7 +42,7 @@ class Encoder(Strategy):
 
 
 def dense(embeddings: pl.DataFrame, column: str = "vector") -> np.ndarray:
-    """An encoder's vectors, indexed by snippet id."""
+    """Returns an encoder's vectors as a matrix whose row numbers are snippet ids."""
     if embeddings.is_empty():
         return np.zeros((0, 1), np.float32)
     return embeddings[column].list.to_array(len(embeddings[column][0])).to_numpy()

@@ -1,18 +1,19 @@
-"""The examples that rankers are trained on, and the table of trained ones."""
+"""Makes the examples that rankers learn from, and trains the rankers."""
 
 import json
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
 
 from tls_assets.errors import InputError
 from tls_assets.methods.strategy import Strategy
 from tls_assets.methods.tables import EXAMPLES, RANKERS, table
 
 
-def examples_table(learner: str, features: np.ndarray, labels: Any) -> pl.DataFrame:
+def examples_table(learner: str, features: np.ndarray, labels: ArrayLike) -> pl.DataFrame:
+    """Makes the `examples` table from one task's rows of features and their labels."""
     if not len(features):
         return table([], EXAMPLES)
     frame = pl.DataFrame({"features": features.astype(float), "label": np.asarray(labels, float)})
@@ -22,12 +23,13 @@ def examples_table(learner: str, features: np.ndarray, labels: Any) -> pl.DataFr
 
 
 def unit_columns(features: np.ndarray) -> np.ndarray:
-    """Counts grow with a collection, so each feature is scaled within its task."""
+    """Scales each feature to length 1 within its task, since counts grow with a collection."""
     lengths = np.linalg.norm(features, axis=0)
     return features / np.where(lengths > 0, lengths, 1)
 
 
 def fit(examples: pl.DataFrame, strategies: Iterable[Strategy]) -> pl.DataFrame:
+    """Trains each of the strategies' learners on its own examples, and returns the `rankers` table."""
     rows = []
     for strategy, learner in ((each, learner) for each in strategies for learner in each.learners()):
         own = examples.filter(pl.col("learner") == learner)

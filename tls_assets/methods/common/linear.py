@@ -1,4 +1,4 @@
-"""Linear rankers, kept as plain numbers."""
+"""Fits and applies linear rankers, which are stored as plain numbers."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ import numpy as np
 
 
 def fit_linear(features: np.ndarray, labels: np.ndarray, *, logistic: bool) -> dict[str, Any]:
+    """Fits a least-squares or a logistic regression, and returns its `weights` and `intercept`."""
     if logistic:
         from sklearn.linear_model import LogisticRegression
 
@@ -19,5 +20,6 @@ def fit_linear(features: np.ndarray, labels: np.ndarray, *, logistic: bool) -> d
 
 
 def linear_scores(model: dict[str, Any], features: np.ndarray) -> np.ndarray:
+    """Scores each row of features with a model that `fit_linear` returned."""
     weights = np.array(model["weights"])
     return np.asarray(features.reshape(-1, len(weights)) @ weights + model["intercept"]).round(12)

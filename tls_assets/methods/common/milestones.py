@@ -1,18 +1,18 @@
-"""Which clusters get a milestone, and the row that each becomes."""
+"""Chooses the clusters that get a milestone, and makes their rows."""
 
 from collections.abc import Iterable
 from datetime import date
-from typing import Any
 
 from tls_assets.methods.strategy import Given
+from tls_assets.methods.tables import Row
 
 
-def pool(given: Given, factor: int) -> list[dict[str, Any]]:
-    """The top `factor` x L clusters and, while those hold fewer than L dates, the first of each further date.
+def pool(given: Given, factor: int) -> list[Row]:
+    """Returns the top `factor` x l clusters and, while those hold fewer than l dates, the first of each further date.
 
-    It doesn't depend on n, so a new n writes no milestone.
+    The pool doesn't depend on selection's n, so a new n writes no milestone.
     """
-    kept: list[dict[str, Any]] = []
+    kept: list[Row] = []
     days: set[date] = set()
     for cluster in given["clusters"].iter_rows(named=True):
         if len(kept) < factor * given.dates or (len(days) < given.dates and cluster["date"] not in days):
@@ -21,5 +21,6 @@ def pool(given: Given, factor: int) -> list[dict[str, Any]]:
     return kept
 
 
-def milestone(cluster: dict[str, Any], sentences: list[str], origin: str, cited: Iterable[int]) -> dict[str, Any]:
+def milestone(cluster: Row, sentences: list[str], origin: str, cited: Iterable[int]) -> Row:
+    """Makes a row of `milestones` from a cluster's row, its sentences and the ids of the snippets that they cite."""
     return cluster | {"text": " ".join(sentences), "sentences": sentences, "origin": origin, "snippet_ids": list(cited)}

@@ -1,12 +1,17 @@
 """PageRank, which every TextRank here rests on."""
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
 
-def pagerank(similarity: Any, size: int, restart: np.ndarray | None = None) -> np.ndarray:
-    """PageRank with damping 0.85. `similarity` multiplies a vector by the symmetric weights, which needn't exist."""
+def pagerank(
+    similarity: Callable[[np.ndarray], np.ndarray], size: int, restart: np.ndarray | None = None
+) -> np.ndarray:
+    """Ranks a graph's nodes by PageRank with damping 0.85. `restart` weights the nodes that a walk begins again at.
+
+    `similarity` multiplies a vector by the graph's symmetric weights, so that their matrix need never be built.
+    """
     restart = np.full(size, 1 / size) if restart is None else restart / restart.sum()
     degree = similarity(np.ones(size))
     linked = degree > 0

@@ -1,11 +1,12 @@
 """FS-LLM-TLS, stage 2: HDBSCAN groups snippets into events, by meaning and time."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import polars as pl
 from pydantic import Field
 
+from tls_assets.methods.common.collection import Sparse
 from tls_assets.methods.common.encoder import AFTER_ENCODER, dense
 from tls_assets.methods.common.event_clusters import cluster_period, in_window, periods_of, ranked_clusters
 from tls_assets.methods.common.groups import components, groups
@@ -71,7 +72,7 @@ class Hdbscan(Strategy):
         forest = self._spanning_forest(vectors[[ids[0] for ids in copies]], points["date"].to_physical().to_numpy())
         return [[snippet for point in event for snippet in copies[point]] for event in self._events(forest)]
 
-    def _spanning_forest(self, vectors: np.ndarray, days: np.ndarray) -> Any:
+    def _spanning_forest(self, vectors: np.ndarray, days: np.ndarray) -> Sparse:
         """Finds the shortest links that hold neighbours together. With `min_samples` = 1, HDBSCAN uses no others."""
         from scipy.sparse import csr_matrix
         from scipy.sparse.csgraph import minimum_spanning_tree
@@ -95,7 +96,7 @@ class Hdbscan(Strategy):
         forest = minimum_spanning_tree(csr_matrix((lengths, ends), shape=(len(days), len(days))))
         return forest + forest.T
 
-    def _events(self, forest: Any) -> list[np.ndarray]:
+    def _events(self, forest: Sparse) -> list[np.ndarray]:
         """Runs HDBSCAN on the forest, and returns the points of each event."""
         from hdbscan import HDBSCAN
         from scipy.sparse import csr_matrix

@@ -16,7 +16,7 @@ from tls_assets.methods.tables import Row
 from tls_assets.period import Period
 
 
-class Hybrid(Strategy):
+class HybridSelection(Strategy):
     """Takes the n x l milestones of the largest clusters, and has the model pick the rest from the next 4l."""
 
     strategy: Literal["hybrid"] = "hybrid"

@@ -1,4 +1,4 @@
-"""LLM-TLS, stage 3: the most central snippets of each cluster."""
+"""LLM-TLS, stage 3: TextRank chooses the snippets that tell each cluster."""
 
 from typing import Literal
 
@@ -14,10 +14,11 @@ from tls_assets.methods.tables import MILESTONES, table
 
 
 class TextRank(Strategy):
-    """LLM-TLS, stage 3: a cluster's k most central snippets, with model-written ones counting double at restarts."""
+    """Takes a cluster's k most central snippets as its milestone. Those that a model wrote count double at restarts."""
 
     strategy: Literal["textrank"] = "textrank"
     pool: int = Field(5, ge=1)
+    """Milestones are made for this many times l clusters."""
 
     version = 2
     needs = needs("snippets embeddings clusters l k")

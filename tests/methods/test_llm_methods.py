@@ -1,11 +1,13 @@
+import json
 from collections import Counter
 from datetime import date, timedelta
 
 import numpy as np
 import polars as pl
 import pytest
-from scripted import DEMO, completion, kind, write_topic
+from scripted import DEMO, batch_output, completion, kind, waiting_requests, write_topic
 
+from tls_assets.errors import AwaitingAnswers
 from tls_assets.methods.fs_llm_tls.event_clustering import Hdbscan
 from tls_assets.methods.strategy import Given
 from tls_assets.methods.tables import snippets_table
@@ -127,3 +129,18 @@ def test_of_two_equally_central_events_llm_tls_takes_the_first(tls, server, tmp_
     tls.add("d")
     tls.compute(server.experiment(tmp_path / "e.toml", "llm-tls"), "judge.enabled=false")
     assert tls.sql("SELECT size, snippet_ids FROM milestones ORDER BY date") == [(2, [n]) for n in (0, 2, 4, 6)]
+
+
+def test_through_batch_files_all_pair_checks_take_one_round(tls, tmp_path):
+    same = [("2018-07-02", f"Divers find the boys alive{end}") for end in ("", " today", " at last")]
+    write_topic(tmp_path / "d" / "t", same, [REFERENCE])
+    tls.add("d")
+    folder = tmp_path / "batch"
+    settings = (f"generator.batch={folder}", "generator.model=scripted", "judge.enabled=false")
+    for stage in ("snippets", "clusters"):
+        with pytest.raises(AwaitingAnswers):
+            tls.compute("llm-tls", *settings)
+        answers = [json.dumps(batch_output(request)) for request in waiting_requests(folder)]
+        (folder / f"{stage}.jsonl").write_text("\n".join(answers))
+    tls.compute("llm-tls", *settings)
+    assert tls.sql("SELECT size FROM clusters") == [(3,)]

@@ -1,4 +1,4 @@
-"""The words that dates are spelled with, and regular expressions for their parts."""
+"""Names the months, weekdays and parts of a day, and holds regular expressions for the parts of a date."""
 
 from functools import cache
 from importlib import import_module
@@ -39,6 +39,7 @@ def weekdays_in(language: str) -> dict[str, int]:
 
 def _translations(name: str, language: str) -> list[str]:
     """Looks an English name up in dateparser's tables. A language that they lack has no spellings."""
+    language = "nb" if language == "no" else language
     try:
         table = import_module(f"dateparser.data.date_translation_data.{language}").info
     except ModuleNotFoundError:

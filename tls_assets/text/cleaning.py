@@ -1,10 +1,11 @@
-"""Turns tokenised benchmark text into normal prose."""
+"""Repairs a text's characters, and turns the benchmarks' tokenised text into normal prose."""
 
-import html
 import re
 import unicodedata
+from html import unescape
+from html.entities import html5
 
-_ENTITY = re.compile(r"&#?\w+;")
+_ENTITY = re.compile(r"&(?:#\w+|(\w+));")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\N{SOFT HYPHEN}\N{ZERO WIDTH SPACE}\N{WORD JOINER}\ufeff]")
 _ODD_FORM = re.compile("[ﬀ-ﬆ\N{NO-BREAK SPACE}\u2000-\u200a\u202f]")
 # UTF-8 that was read as Windows-1252 or Mac Roman has one of these in each garbled character.
@@ -37,7 +38,7 @@ _JOINS = [
 
 def repaired(text: str) -> str:
     """Mends garbled characters and HTML entities, and gives ligatures, spaces and accents their usual form."""
-    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    text = _ENTITY.sub(lambda e: html5.get(f"{e[1]};", e[0]) if e[1] else unescape(e[0]), text)
     if _GARBLED.search(text):
         from ftfy import fix_encoding
 
@@ -54,11 +55,15 @@ def as_prose(text: str) -> str:
 
 
 def for_reading(text: str) -> str:
-    """Takes a lone escape for a sign too. `as_prose` can't: it makes prompts, whose answers are stored."""
+    """Does what `as_prose` does, and also where an escape such as -LSB- is the only sign of tokenisation.
+
+    `as_prose` can't change to do so, because it makes prompts, and stored answers are found by their prompts.
+    """
     return untokenised(text) if _ESCAPE.search(text) else as_prose(text)
 
 
 def untokenised(text: str) -> str:
+    """Undoes Penn Treebank tokenisation, whether or not the text shows signs of it."""
     text = _ESCAPE.sub(lambda found: _ESCAPES[found[0]], text)
     for pattern, replacement in _JOINS:
         text = pattern.sub(replacement, text)

@@ -32,9 +32,11 @@ _STATEMENT = rf"{_NOT_SPEECH}(?= .{{30}})(?=.*(?:ed|\bsaid|\bwas|\bha(?:s|ve)|\b
 _LABEL = r"(?i:caption|(?:file )?(?:photo(?:graph)?|picture|image)s?(?: caption)?|pictured|above|below|file|correction)"
 _SUBJECTS = "A|Police|Officials|Authorities|Investigators|Rescuers|Protesters|Prosecutors|Residents|Divers|Crews"
 _DATELINES = (
+    # "Keld (dpa) -", "KELD, Norland —" and "KELD (AP)".
     rf"{_NAME}{_REGION_AND_DAY}(?:{_DASH})? ?{_SOURCE}(?:\.?{_BREAK}|\.-| ?:)(?!.* [–—] )",
     rf"{_CITY}(?:,? {_NAME})?{_REGION_AND_DAY}(?:{_DASH})?(?: ?{_SOURCE})?{_BREAK}",
     rf"{_CITY}{_REGION_AND_DAY} {_SOURCE}(?= (?:{OPENERS}|{_SUBJECTS})\b)",
+    # "Port Alder:", "PORT ALDER:", "Keld, 24 March:" and "March 15, 2021 /Newswire/ -".
     rf"{_NAME}{_REGION_AND_DAY}(?: ?:|{_BREAK}(?!.*(?:[–—]|--| - ))){_STATEMENT}",
     rf"{_CITY}{_REGION_AND_DAY} ?:{_NOT_SPEECH}|{_NAME}, {_DATE}(?: ?:| {_SOURCE}(?= \p{{Lu}}))",
     rf"(?:{_DATE} )?{_SOURCE}{_BREAK}",
@@ -52,9 +54,10 @@ _ENGLISH_FURNITURE = (
     rf"{_CLOCK}(?::|{_DASH})?(?<!\d)|\d\d:\d\d",
     rf"[^.]*?[a-z] {_CITY}(?:,? {_NAME})?, {_DATE} --",
     # A caption or a pulled quotation has no full stop, so only a capital shows where the sentence starts.
-    # "Formula One cars" shows nothing.
+    # After another capital, as in "Formula One cars", it may be part of a name.
     rf"(?!{YEAR})[^.\"“]*?[a-z](?<!\b(?:[Tt]he|of))(?= (?:{OPENERS}) [a-z])(?!(?<=[A-Z]\w*) (?:It|One|Two|Three) )",
     r"[\"“][^\"”]+[a-z][\"”](?= (?!I )[A-Z][a-z]+ [a-z]+ [a-z])",
+    # A heading or a dateline in capitals, with no mark after it.
     r"(?:[A-Z][A-Z'’-]+ ){3,}(?=[A-Z][a-z]* [a-z])",
     rf"[A-Z]{{3,}}(?: [A-Z]{{2,}})?(?:, {_NAME})?(?= (?:{OPENERS}|{_SUBJECTS}) [a-z\d])",
     # The headings of a chronology or a live blog.
@@ -102,14 +105,17 @@ def is_whole(prose: str) -> bool:
 
 
 def _untokenised(text: str) -> str:
-    """Quotation marks are paired here and hidden from `untokenised`, which pairs them by count alone."""
+    """Undoes tokenisation. Quotation marks are paired here, since `untokenised` pairs them by their count alone."""
     text = _quotes_paired(text.replace("``", _OPENING).replace("''", '"'), tokenised=True)
     return untokenised(text.replace('"', _OPENING)).replace(_OPENING, '"').replace("# ", "£")
 
 
 def _quotes_paired(text: str, *, tokenised: bool) -> str:
-    """A quotation that runs over several sentences is opened and closed in each. A mark at either end that quotes
-    nothing is a neighbour's, and goes."""
+    """Gives each quotation mark in a sentence its partner.
+
+    A quotation that runs over several sentences is opened and closed in each. A mark at either end that quotes nothing
+    belongs to a neighbouring sentence, and goes.
+    """
     parts: list[str] = []
     end, opened = 0, ""
     marks = list(_QUOTE.finditer(text))

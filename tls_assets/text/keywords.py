@@ -14,18 +14,18 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p
 
 
 def words(text: str) -> list[str]:
-    """Lower-case words of two or more characters, as scikit-learn's TF-IDF finds them."""
+    """Gives a text's words of two or more characters in lower case, as scikit-learn's TF-IDF finds them."""
     return _WORD.findall(text.lower())
 
 
 def has_keyword(text: str, keywords: tuple[str, ...]) -> bool:
-    """The field's test, a substring in any case. A topic without keywords accepts every sentence."""
+    """Tells whether a text holds a keyword by the papers' rule: as a substring. With no keywords, all texts do."""
     lowered = text.lower()
     return not keywords or any(keyword in lowered for keyword in keywords)
 
 
 def keyword_pattern(keywords: Sequence[str], *, endings: bool = False) -> str:
-    """For Polars: any of the keywords as a whole word, in any case. `endings` lets "egypt" find "Egyptians"."""
+    """Builds a Polars pattern for any keyword as a whole word. `endings` lets "egypt" find "Egyptians"."""
     import polars as pl
 
     # Typeset text has other hyphens, apostrophes and spaces than a keyboard.
@@ -41,7 +41,7 @@ def keyword_pattern(keywords: Sequence[str], *, endings: bool = False) -> str:
 
 
 def whole_words(patterns: Sequence[str], ending: str = "") -> str:
-    """For Polars: any of the patterns, in any case, and not inside a word. Chinese and its like are found anywhere."""
+    """Joins Polars patterns into one that ignores case and never matches inside a word, except in unspaced scripts."""
     import regex
 
     anywhere = [pattern for pattern in patterns if regex.search(f"[{UNSPACED}]", pattern)]
@@ -51,7 +51,7 @@ def whole_words(patterns: Sequence[str], ending: str = "") -> str:
 
 
 def typed_keywords(typed: Sequence[str]) -> list[str]:
-    """As people type them: one at a time, or several with commas."""
+    """Gives the lower-case keywords that a user typed, one at a time or several with commas between them."""
     for each in filter(_QUERY.search, typed):
         log.warning(f"the keyword {each!r} is taken word for word. Did you mean --query?")
     words = (" ".join(word.split()).lower() for each in typed for word in unicodedata.normalize("NFC", each).split(","))

@@ -1,4 +1,4 @@
-"""The language that a user names, its word forms, and which language a text seems to be in."""
+"""Finds the language of a text, checks the one that a user names, and stems words in it."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -10,12 +10,12 @@ import polars as pl
 from tls_assets.errors import InputError
 
 ENGLISH = "en"
-_ENGLISH_WORDS = r"(?i)\b(?:the|and|that|with|from|by|have|were|its|this|after|said|says)\b"
+_ENGLISH_WORDS = r"(?i)\b(?:the|and|that|with|from|were|its|this|after|said|says)\b"
 _OPENING, _SURE = 600, 0.8
 
 
 def language_code(typed: str) -> str:
-    """ISO 639-1. A region, as in de-AT or zh_CN, changes nothing here."""
+    """Gives the ISO 639-1 code of a language as the user typed it. A region, as in de-AT or zh_CN, is dropped."""
     code = typed.strip().lower().replace("_", "-").partition("-")[0]
     if code != ENGLISH and code not in _identifier().labels:
         raise InputError(f"--language: {typed!r} is no code that is known. Give two letters, such as de, fr or zh")
@@ -23,7 +23,7 @@ def language_code(typed: str) -> str:
 
 
 def stems(words: Sequence[str], language: str) -> list[str]:
-    """Snowball's. Where it has no rules for the language, a word is its own stem."""
+    """Gives the Snowball stem of each word. In a language that Snowball lacks, a word is its own stem."""
     from Stemmer import Stemmer
 
     try:

@@ -1,4 +1,4 @@
-"""Snippets without a model: every sentence of every article, with the dates that it mentions."""
+"""Makes snippets without a model: every sentence of every article, with the dates that it mentions."""
 
 from bisect import bisect_right
 from itertools import accumulate
@@ -28,9 +28,11 @@ _IN_ENGLISH = pl.col("language").is_null()
 
 
 class Sentences(Strategy):
+    """Makes a snippet of each headline and sentence, dated by the first day it mentions, or else by publication."""
+
     strategy: Literal["sentences"] = "sentences"
     tagger: Literal["own", "dataset", "either"] = "own"
-    """"dataset" takes the HeidelTime tags that a preprocessed dataset comes with. "either" does where it has them."""
+    """Whose date tags are used: ours, a preprocessed dataset's from HeidelTime, or the dataset's where it has them."""
 
     version = 3
     needs = needs("corpus")
@@ -78,6 +80,7 @@ class Sentences(Strategy):
 
 
 def _run_ons_parted(text: pl.Expr) -> pl.Expr:
+    """Splits each long English line at the seams that show in it, and gives a list of its parts."""
     parted: pl.Expr = pl.when(_IN_ENGLISH, text.str.len_bytes() > _RUN_ON).then(text)
     for pattern in _SEAMS:
         parted = parted.str.replace_all(pattern, "${1}\n${2}")
@@ -85,7 +88,7 @@ def _run_ons_parted(text: pl.Expr) -> pl.Expr:
 
 
 def _own_tags(body: pl.DataFrame) -> pl.Series:
-    """Most sentences hold no date, and Polars finds those that may far faster than the tagger's own scan."""
+    """Gives the dates that each sentence mentions. Polars first skips the many sentences that can hold none."""
     rows: list[int] = []
     values: list[str] = []
     likely = body.with_row_index("row").filter(~_IN_ENGLISH | pl.col("text").str.contains(ANCHOR_HINT))

@@ -1,8 +1,8 @@
-"""Date mentions in English news text, resolved against the publication day.
+"""Finds the dates that a news text mentions, and resolves them against its day of publication.
 
-One cheap scan finds anchor words (a month, a weekday, "ago", a number that may be a date). Each anchor's reader then
-looks left and right for the rest of the expression, so the many patterns run only where a date is likely.
-A reader that can't tell which day is meant gives none, since a wrong day does more harm than a missing one.
+One cheap scan of English text finds anchor words: a month, a weekday, "ago", or a number that may be a date. Each
+anchor's reader then looks left and right for the rest of the expression, so the many patterns run only where a date is
+likely. A reader that can't tell which day is meant gives none, since a wrong day does more harm than a missing one.
 """
 
 import re
@@ -73,6 +73,6 @@ def date_mentions(text: str, published: date | str, language: str = "en") -> lis
 
 
 def _in_an_address(text: str, at: int) -> bool:
-    """Of a page, a file or a mailbox."""
+    """Tells whether a position lies within a web address, a file's name or an email address."""
     before = text[max(0, at - 200) : at].rpartition(" ")[2].rpartition("\n")[2]
     return bool(_ADDRESS.search(before + text[at : at + 200].partition(" ")[0].partition("\n")[0]))

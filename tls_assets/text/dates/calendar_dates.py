@@ -1,4 +1,4 @@
-"""Dates that name their month, in words or in numbers, and the holidays that stand for one."""
+"""Reads dates that name their month, in words or in numbers, and the holidays that stand for one."""
 
 import re
 from datetime import date
@@ -57,6 +57,7 @@ _SLIP_DAYS = 14
 
 
 def read_month(at: Anchor) -> list[DateMention]:
+    """Reads the date around a month's name, such as "3 and 4 May 2016" or "last May"."""
     month = MONTHS[at.word.title()]
     if not (spans := _days(at)):
         return _read_bare_month(at, month)
@@ -79,7 +80,7 @@ def read_month(at: Anchor) -> list[DateMention]:
 
 
 def _is_a_name(at: Anchor, start: int, end: int) -> bool:
-    """Of an address, a place or a group. Events happen on a day, and not at one."""
+    """Tells whether a date is part of a name, as in "12 May Street" or "the April 6 Movement"."""
     return bool(
         at.right(_NAME_GOES_ON, end)
         or (at.left(_AT, start) and at.right(_NAME_FOLLOWS, end))
@@ -88,7 +89,7 @@ def _is_a_name(at: Anchor, start: int, end: int) -> bool:
 
 
 def _days(at: Anchor) -> list[Span]:
-    """The days that go with a month's name, on one side of it."""
+    """Finds the days that go with a month's name, on one side of it."""
     before, after = at.left(_DAY_BEFORE), at.right(_DAY_AFTER)
     if before and at.left(_LABEL, before.start()):
         before = None
@@ -113,7 +114,7 @@ def _days(at: Anchor) -> list[Span]:
 
 
 def _year_in_digits(at: Anchor, span: Span) -> tuple[int, int] | None:
-    """As in "07-Mar-19" and "Mar-07-19", or "7 Mar 19" with its month cut short."""
+    """Reads the year of "07-Mar-19", "Mar-07-19" or "7 Mar 19", and gives it with the position of its end."""
     start, end, _ = span
     if re.search("[-/]", at.text[start:end]):
         found = at.right(_YEAR_AFTER_DAY, end)
@@ -125,7 +126,7 @@ def _year_in_digits(at: Anchor, span: Span) -> tuple[int, int] | None:
 
 
 def _year_with_weekday(at: Anchor, day: date, weekday: int) -> int:
-    """A weekday that doesn't fit the nearest year points to another. Close to publication it is only a slip."""
+    """Gives the year near publication in which a day falls on its stated weekday. A recent misfit is only a slip."""
     if day.weekday() == weekday or abs((day - at.published).days) <= _SLIP_DAYS:
         return day.year
     for year in (day.year - 1, day.year + 1):
@@ -147,7 +148,7 @@ def _read_bare_month(at: Anchor, month: int) -> list[DateMention]:
 
 
 def read_holiday(at: Anchor) -> list[DateMention]:
-    """Only with "Day" or "Eve": Christmas alone is a season."""
+    """Reads Christmas or New Year with "Day" or "Eve". Christmas alone is a season."""
     start = at.start if at.word == "Christmas" else at.start - 4
     if not (found := at.right(_HOLIDAY)) or not at.text.startswith(("Christmas", "New "), max(0, start)):
         return []
@@ -158,6 +159,7 @@ def read_holiday(at: Anchor) -> list[DateMention]:
 
 
 def read_number(at: Anchor) -> list[DateMention]:
+    """Reads a year, or a date in numbers such as "2010-04-20" or "4/20/10"."""
     if at.word.isdigit():
         if at.left(_NOT_A_YEAR_BEFORE) or at.right(_NOT_A_YEAR_AFTER):
             return []

@@ -1,4 +1,4 @@
-"""Dates in other languages than English: those that state their day and month, such as "14. Juli 2021"."""
+"""Reads the dates that other languages than English write out, such as "14. Juli 2021"."""
 
 import re
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""Dates that count from publication ("yesterday", "two weeks ago") or from the last one named ("the next day")."""
+"""Reads dates that count from publication ("yesterday", "two weeks ago") or from another date ("the next day")."""
 
 import re
 from datetime import date, timedelta
@@ -46,6 +46,7 @@ _IN_A_NAME = re.compile(r"(?:\b[A-Z]\w+|\bthe|['’]s)\s$")
 
 
 def read_relative_day(at: Anchor) -> list[DateMention]:
+    """Reads "yesterday", "today", "tonight" or "tomorrow"."""
     offset = OFFSETS[at.word.lower()]
     if at.word.istitle() and at.left(_IN_A_NAME):
         return []
@@ -63,7 +64,7 @@ def read_relative_day(at: Anchor) -> list[DateMention]:
 
 
 def days_counted_on(at: Anchor, start: int) -> tuple[int, int] | None:
-    """Where "two weeks from" or "a week on" begins before a day, and the days that it adds. Not "for a week from"."""
+    """Finds "two weeks from" or "a week on" before a day, and gives its start and the days that it adds."""
     found = at.left(_COUNTED_ON, start)
     if not found or at.left(_A_SPAN, found.start()):
         return None
@@ -82,13 +83,13 @@ def with_days_counted(at: Anchor, mention: DateMention) -> DateMention:
 
 
 def has_an_offset(at: Anchor, start: int) -> bool:
-    """As in "many years ago today" and "a month from Friday". Asked after the offsets that can be counted are read."""
+    """Tells whether an offset that was not counted stands before a day, as in "a month from Friday"."""
     found = at.left(_AN_OFFSET, start, 40)
     return bool(found and not at.left(_A_SPAN, found.start()))
 
 
 def read_modified(at: Anchor) -> list[DateMention]:
-    """Last night, this morning, next month, last year. "The last year" is a span of time, not a date."""
+    """Reads "last night", "next month" and the like. "The last year" is a span of time, and no date."""
     modifier = at.left(MODIFIER)
     if not modifier or at.text.endswith(("the ", "his ", "her ", "their ", "its "), 0, modifier.start()):
         return []
@@ -106,13 +107,14 @@ def _from_last_day(at: Anchor, start: int, end: int, offset: int) -> list[DateMe
 
 
 def read_earlier_or_later(at: Anchor) -> list[DateMention]:
+    """Reads "two days later" or "a day earlier", counting from the day that was last named."""
     if not (found := at.left(_DAYS_FROM)) or at.left(_VAGUE, found.start()):
         return []
     return _from_last_day(at, found.start(), at.end, count(found[1]) * (1 if at.word == "later" else -1))
 
 
 def read_day_or_part(at: Anchor) -> list[DateMention]:
-    """The next day, that night, the day before, last night."""
+    """Reads "the next day", "that night", "the day before" or "last night"."""
     if found := at.left(_THAT_DAY):
         offset = {"previous": -1, "next": 1, "following": 1}.get((found[1] or "").lower(), 0)
         return _from_last_day(at, found.start(), at.end, offset)
@@ -128,6 +130,7 @@ def _counted_back(day: date, number: int, unit: str) -> date:
 
 
 def read_ago(at: Anchor) -> list[DateMention]:
+    """Reads "three days ago" as a day, "two months ago" as a month and "ten years ago" as a year."""
     if not (found := at.left(_AGO)):
         return []
     number, unit = count(found[1]), found[2].lower()

@@ -1,4 +1,4 @@
-"""Whether the clause around a date mention looks back or ahead, which settles "Monday" and "3 May"."""
+"""Tells whether the clause around a date looks back or ahead, which settles the day of "Monday" or "3 May"."""
 
 import re
 
@@ -67,12 +67,13 @@ _REACH, _NEAR, _LONGEST_CUE = 200, 50, 10
 
 
 def sentence_start(text: str, at: int) -> int:
+    """Finds where the sentence that holds the position `at` starts."""
     begin = max(0, at - _REACH)
     return max((end.end() for end in _SENTENCE_END.finditer(text, begin, at + 1) if end.end() <= at), default=begin)
 
 
 def surely_ahead(text: str, start: int, end: int) -> bool:
-    """Whether a future verb governs the mention itself, with no other clause between them."""
+    """Tells whether a future verb governs a mention, with no other clause between them."""
     if _POSSESSIVE.match(text, end):
         return False
     before = text[sentence_start(text, start) : start]
@@ -82,26 +83,26 @@ def surely_ahead(text: str, start: int, end: int) -> bool:
 
 
 def is_put_off(text: str, start: int, end: int) -> bool:
-    """As in "adjourned until Monday": the verb is past, but the day that it sets is still to come."""
+    """Tells whether a past verb sets a day that is still to come, as in "adjourned until Monday"."""
     if not text.endswith(("until ", "till ", "to ", "for "), 0, start) or _POSSESSIVE.match(text, end):
         return False
     return bool(_PUT_OFF.search(text, sentence_start(text, start), start))
 
 
 def perhaps_ahead(text: str, start: int, end: int) -> bool:
-    """Whether "would", "could" or the like governs the mention."""
+    """Tells whether "would", "could" or the like governs a mention."""
     found = _PERHAPS_AHEAD.search(text, max(0, start - 2 * _NEAR), start)
     return bool(found and found.start() >= sentence_start(text, start) and not _POSSESSIVE.match(text, end))
 
 
 def perhaps_back(text: str, start: int, end: int) -> bool:
-    """Where no verb tells the tense, "Monday's vote" and "he quit on Monday" are past."""
+    """Tells whether a mention seems past though no verb shows it, as in "Monday's vote" or "he quit on Monday"."""
     sentence = text[sentence_start(text, start) : end] + _SENTENCE_END.split(text[end : end + _NEAR], maxsplit=1)[0]
     return bool(_POSSESSIVE.match(text, end) or _PERHAPS_BACK.search(sentence))
 
 
 def looks_ahead(text: str, start: int, end: int) -> bool | None:
-    """True for the future, False for the past, None when the sentence doesn't tell.
+    """Gives True if a mention lies in the future, False if in the past, and None if its sentence doesn't tell.
 
     The nearest cue before the mention decides. A mention that opens its sentence takes the first cue after it.
     """

@@ -1,4 +1,4 @@
-"""Weekdays. By itself one lies within a week of publication, but the words around it may put it elsewhere."""
+"""Reads weekdays. By itself one lies within a week of publication, but the words around it may put it elsewhere."""
 
 import calendar
 import re
@@ -81,6 +81,7 @@ _DAY_NUMBER = re.compile(rf"\s(?:the\s)?({DAY})(?:st|nd|rd|th)(?=\s?[.,;]|$|\s(?
 
 
 def read_weekday(at: Anchor) -> list[DateMention]:
+    """Reads the day that a weekday means. One that stands before a date is left to that date's reader."""
     if at.right(_DATE_FOLLOWS) or _is_a_name_or_recurs(at):
         return []
     weekday = WEEKDAYS[at.word.title()]
@@ -110,7 +111,7 @@ def _is_a_name_or_recurs(at: Anchor) -> bool:
 
 
 def _near_publication(at: Anchor, in_week: int) -> tuple[int, int | None]:
-    """Where the mention starts, and its distance in days, if the words tell."""
+    """Gives the start of a weekday's mention, and its days from publication if the words tell them."""
     ahead, back = in_week % 7, -(-in_week % 7)
     if previous := at.left(_PREVIOUS):
         return previous.start(), back - 7
@@ -137,7 +138,7 @@ def _near_publication(at: Anchor, in_week: int) -> tuple[int, int | None]:
 
 
 def _in_stated_week(at: Anchor, in_week: int) -> list[DateMention] | None:
-    """None where no week is stated."""
+    """Reads "Monday last week" or "a week ago Monday". Gives None where no week is stated."""
     if ago := at.left(_AGO_BEFORE, reach=40) or at.right(_AGO_AFTER):
         # A month or a year ago it was another weekday. Later in the week, "a week ago Friday" has two readings.
         if ago[2].lower() not in DAYS_IN or in_week > 0:
@@ -157,7 +158,7 @@ def _in_stated_week(at: Anchor, in_week: int) -> list[DateMention] | None:
 
 
 def _is_in_another_time(at: Anchor) -> bool:
-    """As in "On a Sunday in 2016", "the Monday after the vote": a day, but the words don't tell which."""
+    """Tells whether a weekday lies in an unknown week, as in "a Sunday in 2016" or "the Monday after the vote"."""
     if at.right(_UNKNOWN_WEEK) or (at.left(_THE) and at.right(_AROUND_SOMETHING)):
         return True
     if at.left(_ANOTHER_MONTH) or (at.left(_SOME_DAY) and not at.right(_ATTRIBUTE)):
@@ -169,7 +170,7 @@ def _is_in_another_time(at: Anchor) -> bool:
 
 
 def _place_in_month(at: Anchor, place: re.Match[str], weekday: int) -> list[DateMention]:
-    """As in "The first Monday of March". Of anything but a month, it is unknown."""
+    """Reads "the first Monday of March". The first Monday of anything but a month gives no day."""
     if not (found := at.right(_OF_MONTH)) or at.left(_COUNTED_FROM, place.start()):
         return []
     if found[2]:
@@ -183,7 +184,7 @@ def _place_in_month(at: Anchor, place: re.Match[str], weekday: int) -> list[Date
 
 
 def _with_its_number(at: Anchor, number: re.Match[str], weekday: int) -> list[DateMention]:
-    """As in "Friday the 13th", if there is one within a month or so."""
+    """Reads "Friday the 13th", if there is such a day within a month or so of publication."""
     near = (at.published + timedelta(days) for days in sorted(range(-40, 41), key=abs))
     day = next((day for day in near if (day.day, day.weekday()) == (int(number[1]), weekday)), None)
     return at.naming(at.start, number.end(), day) if day else []

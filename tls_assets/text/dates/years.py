@@ -1,4 +1,4 @@
-"""The year of a day or a month: the one that its sentence states, or else the one nearest to publication."""
+"""Finds the year of a day or a month: the one that the text states, or else the one nearest to publication."""
 
 import re
 from collections.abc import Iterator
@@ -48,11 +48,11 @@ _ENTRY_REACH, _CHRONOLOGY_MENTIONS = 1500, 200
 
 
 class UnknownYear(ValueError):
-    """The sentence sets the date in another year than the nearest, but not in a known one."""
+    """Signals that a sentence sets its date in another year than the nearest, but not in a known one."""
 
 
 def stated_year(at: Anchor, end: int) -> tuple[int, int] | None:
-    """The year that follows a date, and where its words end."""
+    """Reads the year that follows a date, and gives it with the position of its end."""
     if found := at.right(_YEAR_AFTER, end):
         return _year(at, found), found.end()
     if found := at.right(_YEAR_SET_APART, end):
@@ -63,10 +63,12 @@ def stated_year(at: Anchor, end: int) -> tuple[int, int] | None:
 
 
 def full_year(two_digits: int, published: date) -> int:
+    """Adds the century to a year of two digits."""
     return two_digits + (2000 if two_digits + 2000 <= published.year + 20 else 1900)
 
 
 def inferred_year(at: Anchor, start: int, end: int, month: int, day: int | None) -> int:
+    """Gives the year of a date that states none, from its sentence, a chronology's heading or its tense."""
     published = at.published
     modifier = at.left(MODIFIER, start)
     way = shift(modifier[1]) if modifier else 0
@@ -121,7 +123,7 @@ def _year_in_chronology(at: Anchor, start: int, month: int, day: int | None) -> 
 
 
 def opening_year(at: Anchor, start: int) -> re.Match[str] | None:
-    """As in "In 2016," or "Last year" at the start of the sentence, if nothing before `start` leaves that time."""
+    """Finds "In 2016," or "Last year" at the start of a sentence, if nothing before `start` leaves that time."""
     found = _OPENING_YEAR.match(at.text, sentence_start(at.text, start), start)
     if (
         not found
@@ -159,7 +161,7 @@ def _year_of_sentence(at: Anchor, start: int, day: tuple[int, int], nearest: int
 
 
 def _year_after(at: Anchor, last: DateMention, day: tuple[int, int], nearest: int) -> int | None:
-    """As in "It sailed on March 2, 2016, and sank on April 9": the second step follows the first."""
+    """Gives the year of a second step, as in "It sailed on March 2, 2016, and sank on April 9"."""
     year = int(last.value[:4])
     if year == nearest or not _states_year(at, last):
         return None

@@ -13,6 +13,7 @@ from tls_assets.period import Period
 from tls_assets.text.cleaning import as_prose
 from tls_assets.text.dates import date_mentions
 from tls_assets.text.keywords import has_keyword
+from tls_assets.text.languages import ENGLISH
 from tls_assets.text.sentences import split_sentences
 
 _MOST_DAYS = 12
@@ -39,15 +40,14 @@ class Passage:
     def of(cls, article: Row, max_words: int) -> Self:
         """Takes as many of an article's first sentences as come to `max_words`, and finds their dates."""
         sentences: list[str] = []
-        room = max_words
-        for sentence in article["sentences"] or split_sentences(article["text"]):
+        room, published, language = max_words, article["published"], article["language"] or ENGLISH
+        for sentence in article["sentences"] or split_sentences(article["text"], language):
             tokens = as_prose(sentence).split()
             if sentences and len(tokens) > room:
                 break
             sentences.append(" ".join(tokens[:room]))
             room -= len(tokens)
-        published, is_english = article["published"], not article["language"]
-        mentions = [_mentions(text, published) if is_english else [] for text in sentences]
+        mentions = [_mentions(text, published, language) for text in sentences]
         title = as_prose(article["title"] or "")[:_LONGEST_TITLE]
         return cls(article["article_id"], published, title, sentences, mentions)
 
@@ -130,10 +130,9 @@ def offered(given: Given, answer: str, choices: Choices) -> str | None:
     return answer if answer in choices else None
 
 
-def _mentions(sentence: str, published: date) -> list[tuple[Period, str]]:
-    return [
-        (Period.parse(found.value), sentence[found.start : found.end]) for found in date_mentions(sentence, published)
-    ]
+def _mentions(sentence: str, published: date, language: str) -> list[tuple[Period, str]]:
+    found = date_mentions(sentence, published, language)
+    return [(Period.parse(mention.value), sentence[mention.start : mention.end]) for mention in found]
 
 
 def _content_words(text: str) -> set[str]:

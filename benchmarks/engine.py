@@ -13,7 +13,7 @@ from shared import best_of
 from transformers import AutoModelForCausalLM
 
 from tls_assets.corpus.sources import Part
-from tls_assets.llm.chat import Chat
+from tls_assets.llm.engines.chat import Chat
 from tls_assets.llm.hardware import best_precision
 from tls_assets.llm.identity import Identities
 from tls_assets.llm.model import Usage

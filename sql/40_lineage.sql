@@ -12,15 +12,6 @@ FROM _objects('records/*.json', '{
     "run_id": "VARCHAR", "computed_at": "TIMESTAMP", "packages": "MAP(VARCHAR, VARCHAR)"
 }');
 
-CREATE VIEW calls AS
-SELECT call, model, request.messages, request.temperature, reply.text AS reply, reply.probability, reply.finish,
-    reply.prompt_tokens, reply.completion_tokens
-FROM _objects('calls/*/*.json', '{
-    "call": "VARCHAR", "model": "VARCHAR",
-    "request": {"messages": [{"role": "VARCHAR", "content": "VARCHAR"}], "temperature": "DOUBLE"},
-    "reply": {"text": "VARCHAR", "finish": "VARCHAR", "prompt_tokens": "BIGINT", "completion_tokens": "BIGINT", "probability": "DOUBLE"}
-}');
-
 CREATE VIEW lineage_history AS
 SELECT experiment, dataset, topic, reference, bound.asset, key, inputs, config,
     recipe -> 'settings' AS settings, recipe ->> 'prompt' AS prompt,

@@ -30,7 +30,7 @@ def answer(body):
         return min(0.99, max(0.01, 2 * _overlap(*texts[:2]))) if len(texts) > 1 else 0.9
     fields = body["response_format"]["json_schema"]["schema"]["properties"]
     if "picks" in fields:
-        return {"picks": fields["picks"]["items"]["enum"][::-1][: fields["picks"]["maxItems"]]}
+        return {"picks": fields["picks"]["items"].get("enum", [1, 2])[::-1][: fields["picks"].get("maxItems", 2)]}
     if "milestone" in fields:
         report = re.findall(r"^- (.*)$", prompt, re.M)[-1]
         return {"milestone": report.upper() if "SHOUT" in json.dumps(body["messages"]) else report}

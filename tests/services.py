@@ -1,6 +1,7 @@
 """Model services as their docs and users' bug reports describe them. Each sets up the scripted loopback server."""
 
 import json
+import re
 import threading
 import time
 
@@ -72,6 +73,21 @@ def azure_gpt5(server):
     server.pages["/v1/models"] = 200, {"data": [{"id": "gpt-4o"}, {"id": "gpt-5.1"}]}
 
 
+def rejecting(server, pattern, message):
+    """Rejects any schema whose JSON holds a pattern."""
+    usual = server.script
+
+    def script(body):
+        return error(400, message) if re.search(pattern, json.dumps(body.get("response_format"))) else usual(body)
+
+    server.script = script
+
+
+def anthropic(server):
+    rejecting(server, "maxItems", "response_format.json_schema.schema: For 'array' type, 'maxItems' is not supported")
+    server.pages["/v1/models"] = error(401, "Invalid bearer token", type="authentication_error")
+
+
 def gemini_pro(server):
     def script(body):
         if unknown := sorted(body.keys() & {"chat_template_kwargs", "seed", "logprobs", "top_logprobs"}):
@@ -87,10 +103,13 @@ def gemini_pro(server):
         return status, reply
 
     server.script = script
+    rejecting(
+        server, r'"enum": \[\d', "Invalid value at 'response_schema.properties[0].value.items.enum[0]' (TYPE_STRING)"
+    )
     server.pages["/v1/models"] = 200, {"data": [{"id": "models/scripted", "owned_by": "google"}]}
 
 
-def anthropic(server):
+def ignoring_schemas(server):
     """Ignores response_format and logprobs, so its model knows only the keys that the prompt names."""
 
     def script(body):
@@ -102,7 +121,6 @@ def anthropic(server):
         return completion(f"Here it is:\n```json\n{text}\n```")
 
     server.script = script
-    server.pages["/v1/models"] = error(401, "Invalid bearer token", type="authentication_error")
 
 
 def openrouter(server):

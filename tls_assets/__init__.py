@@ -2,7 +2,18 @@
 
 from typing import Any
 
-from tls_assets.api import compare, date_mentions, import_dataset, plan, read_timeline, run, score, sql, summarize
+from tls_assets.api import (
+    check_model,
+    compare,
+    date_mentions,
+    import_dataset,
+    plan,
+    read_timeline,
+    run,
+    score,
+    sql,
+    summarize,
+)
 from tls_assets.errors import InputError
 from tls_assets.progress import log_to_stderr
 
@@ -10,6 +21,7 @@ __version__ = "0.3.0"
 __all__ = [
     "InputError",
     "Strategy",
+    "check_model",
     "compare",
     "date_mentions",
     "import_dataset",

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from tls_assets.corpus.articles import Articles
     from tls_assets.defs.launching import Finished
     from tls_assets.experiment.overrides import Overrides
+    from tls_assets.llm.checkup import Finding
     from tls_assets.metrics.terms import Tokenizer
     from tls_assets.text.dates.anchors import DateMention
     from tls_assets.timeline import CitedTimeline, Timeline
@@ -168,6 +169,22 @@ def sql(query: str, parameters: Sequence[Any] = (), *, workspace: Location | Non
     from tls_assets.warehouse.catalogue import frame
 
     return frame(open_workspace(workspace), query, parameters)
+
+
+def check_model(
+    experiment: Location = "fs-llm-tls",
+    settings: Overrides = None,
+    *,
+    model: str | None = None,
+    base_url: str | None = None,
+) -> list[Finding]:
+    """Makes a few calls to the generator or judge that is named, and returns what works and what to set."""
+    from tls_assets.experiment.loading import specs
+    from tls_assets.experiment.overrides import overrides
+    from tls_assets.llm.checkup import check_models
+
+    loaded = specs(experiment, overrides(settings, model, base_url))[0].load()
+    return check_models(loaded.generator, loaded.judge if loaded.judge.kind == "llm" else None)
 
 
 def compare(

@@ -1,6 +1,5 @@
 """What is paid for: the call cache, shared calls and `max_calls`."""
 
-import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -10,35 +9,25 @@ import services
 from scripted import completion
 
 from tls_assets.errors import ModelError
+from tls_assets.llm.budget import Budget, OverBudget
 from tls_assets.llm.claims import Claims
+from tls_assets.llm.settings import ModelSettings
 
 TEXTS = [f"text {n}" for n in range(10)]
 ANSWERS = [{"milestone": text} for text in TEXTS]
-# The keys under which the first release stored the tries of `ask("a")`.
-FIRST = "5889b22ecf76af43b3257fa9bb29e949"
-AGAIN = "4571d5bf2d8a3f0028ff8a0ad3f6c50f"
-LONGER = "342ea480254b9807f79f885ff3239342"
 
 
-def store(folder, key, text, finish="stop"):
-    path = folder / "calls" / key[:2] / f"{key}.json"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps({"call": key, "reply": {"text": text, "finish": finish}}))
+@pytest.mark.parametrize("failure", [completion(""), completion('{"milestone": "and', "length"), completion("Sorry.")])
+def test_an_answer_to_a_second_try_is_never_asked_for_again(server, ask, failure):
+    server.script = lambda body: None if body["temperature"] else failure
+    (first,) = ask("a")
+    assert first and ask("a") == [first]
+    assert len(server.requests) == 2
 
 
-@pytest.mark.parametrize("key", [FIRST, AGAIN, LONGER])
-def test_an_answer_to_any_try_is_never_asked_for_again(server, ask, tmp_path, key):
-    store(tmp_path, FIRST, "")
-    store(tmp_path, key, '{"milestone": "stored"}')
-    assert (ask("a"), server.requests) == ([{"milestone": "stored"}], [])
-
-
-@pytest.mark.parametrize("finish", ["stop", "length", "overflow", "refused"])
-def test_a_failure_in_an_older_workspace_counts_as_not_stored(server, ask, tmp_path, finish):
-    for key in (FIRST, AGAIN, LONGER):
-        store(tmp_path, key, "", finish)
-    assert ask("a") == ask("a") == [{"milestone": "a"}]
-    assert len(server.requests) == 1
+def test_another_context_pays_for_no_answer_again(server, ask):
+    assert ask(*TEXTS) == ask(*TEXTS, context=1000) == ANSWERS
+    assert len(server.requests) == 10
 
 
 @pytest.mark.parametrize(
@@ -52,7 +41,7 @@ def test_a_failure_is_on_record_but_a_mended_server_is_asked(server, ask, tmp_pa
     failed = [call["call"] for call in ask.usage.calls]
     server.script = lambda body: None
     assert ask("a") == [{"milestone": "a"}]
-    assert {path.stem for path in tmp_path.glob("calls/*/*.json")} == {*failed, FIRST}
+    assert {path.stem for path in tmp_path.glob("calls/*/*.json")} == {*failed, ask.usage.calls[0]["call"]}
 
 
 def test_a_server_that_only_sends_blanks_is_not_asked_about_everything(server, ask):
@@ -73,16 +62,15 @@ def test_runs_that_start_together_share_their_calls(server, ask):
 def test_a_killed_run_claims_nothing(tmp_path):
     holding = (
         "import pathlib, sys; from tls_assets.llm.claims import Claims\n"
-        "with Claims(pathlib.Path(sys.argv[1])).claim(['a']): print(flush=True); input()"
+        "with Claims(pathlib.Path(sys.argv[1])).claim(['a'], print): print(flush=True); input()"
     )
     command, claims = [sys.executable, "-c", holding, tmp_path], Claims(tmp_path)
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
         other.stdout.readline()
-        with claims.claim(["a", "b"]) as claim:
-            assert claim.keys == ["b"]
-        claim.wait_for_others(other.kill)
-    with claims.claim(["a"]) as claim:
-        assert claim.keys == ["a"]
+        with claims.claim(["a", "b"], other.kill) as keys:
+            assert keys == ["b"]
+    with claims.claim(["a"], pytest.fail) as keys:
+        assert keys == ["a"]
 
 
 def test_max_calls_stops_with_everything_kept(server, ask):
@@ -99,3 +87,14 @@ def test_calls_lost_to_thinking_count_towards_max_calls(server, ask):
     with pytest.raises(ModelError, match="max_calls"):
         ask(*TEXTS, max_calls=6)
     assert len(server.requests) == 6
+
+
+def test_the_budget_binds_remote_servers_alone():
+    budget, remote = Budget(3), ModelSettings(base_url="https://models.example/v1")
+    for url in (None, "http://127.0.0.1:1", "http://localhost:1", "http://[::1]:1"):
+        budget.spend(ModelSettings(base_url=url))
+        assert budget.allow(ModelSettings(base_url=url), 100, "test") == 100
+    assert budget.allow(remote, 3, "test") == 3
+    budget.spend(remote)
+    with pytest.raises(OverBudget, match=r"needs 3 more calls to models\.example"):
+        budget.allow(remote, 3, "test")

@@ -14,6 +14,7 @@ from tls_assets.llm.question import Question
 from tls_assets.llm.runtime import Runtime
 from tls_assets.llm.settings import ModelSettings
 from tls_assets.llm.types import Request
+from tls_assets.warehouse.migration_calls import migrate_calls
 
 TINY = "HuggingFaceTB/SmolLM2-135M-Instruct"
 EXTRAS = {"openvino": "openvino_genai", "vllm": "vllm"}
@@ -30,7 +31,7 @@ def test_schemas_verdicts_and_the_cache(tmp_path, engine):
     model = runtime.model(settings, identity, usage, "test")
 
     def questions(texts, shape=None, tokens=1):
-        return [Question("s", Prompt("Answer briefly. $text"), {"text": t}, ("text",), shape, tokens) for t in texts]
+        return [Question("s", Prompt("Answer Yes or No. $text"), {"text": t}, ("text",), shape, tokens) for t in texts]
 
     try:
         days = [["2020-01-01", "2020-01-02"], ["1999-12-31"]]
@@ -39,7 +40,7 @@ def test_schemas_verdicts_and_the_cache(tmp_path, engine):
         ]
         assert [reply["when"] in own for reply, own in zip(model.ask(held), days, strict=True)] == [True, True]
 
-        together = model.ask(questions([*TEXTS, "very " * 2000]))
+        together = model.ask(questions([*TEXTS, "Is ice cold? " * 2000]))
         assert all(0 < probability < 1 for probability in together)
         assert usage.counts["cut_to_fit"] == 1
         assert model.ask(questions(TEXTS)) == together[:2]
@@ -49,6 +50,10 @@ def test_schemas_verdicts_and_the_cache(tmp_path, engine):
         runtime.cache = type(runtime.cache)(tmp_path / "other")
         alone = runtime.model(settings, identity, Usage(), "test").ask(questions(TEXTS[:1]))
         assert alone == pytest.approx(together[:1], abs=0.1 if identity.precision == "bfloat16" else 0.05)
+
+        # A model that has no thought of saying Yes or No has given no verdict.
+        unasked = Question("s", Prompt("What is the capital of France?"), {}, ())
+        assert model.ask([unasked]) == [None]
 
         assert model.ask(questions(TEXTS[:1], schema.record(essay=schema.TEXT), 2)) == [None]
     finally:
@@ -71,13 +76,15 @@ def test_linear_attention_in_a_batch_and_progress_before_any_reply(tmp_path):
     requests = [Request(Prompt("Answer briefly. $text").render({"text": text}), 1, None) for text in TEXTS]
     try:
         engine = runtime.engine(settings, identity)
+        # Random weights never favour Yes or No, so the likeliest tokens themselves are compared.
+        engine.verdict = lambda _, logprobs: sorted(logprobs.values())
         replies = engine.generate(requests, lambda tokens, _: read.append(tokens))
         first = next(replies)
         assert sum(read) >= sum(engine.count(request.messages) for request in requests)
         together = dict([first, *replies])
         for n, request in enumerate(requests):
             ((_, alone),) = engine.generate([request], lambda *_: None)
-            assert alone.probability == pytest.approx(together[n].probability, abs=1e-4)
+            assert alone == pytest.approx(together[n], abs=1e-3)
     finally:
         runtime.close()
 
@@ -101,7 +108,9 @@ def test_the_precision_suits_the_gpu(tmp_path, monkeypatch, gpu, dtype, precisio
     )
     assert identify("new", dtype).precision == precision
     if gpu == "T4":
-        assert identify("older", "bfloat16") == identify("older", "auto")
+        stored = identify("older/models", "bfloat16")
+        migrate_calls(tmp_path / "older")
+        assert identify("older/models", "auto") == stored != identify("older/models", "float16")
 
 
 @pytest.mark.slow

@@ -38,7 +38,7 @@ def test_one_refused_article_never_blocks_a_topic(tls, server, tmp_path, capsys,
 
 
 def test_the_cascade_works_where_schemas_are_ignored(tls, server, tmp_path):
-    services.anthropic(server)
+    services.ignoring_schemas(server)
     tls.add(DEMO)
     tls.compute(server.experiment(tmp_path / "e.toml", "cascade"), UNJUDGED)
     assert server.asked("events") and tls.one("SELECT sum(fallbacks) FROM costs") == 0

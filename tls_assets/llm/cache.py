@@ -25,8 +25,8 @@ class CallCache:
 
     @staticmethod
     def key(identity: Identity, request: Request) -> str:
-        """Returns the key under which a model's answer to a request is stored."""
-        return digest([asdict(identity), asdict(request)])
+        """Returns the key under which a model's answer to a request is stored. The context has no part in it."""
+        return digest([identity.model, identity.revision, identity.engine, identity.precision, asdict(request)])
 
     def path(self, key: str) -> Path:
         """Returns the file of a call."""

@@ -3,7 +3,8 @@
 import hashlib
 import logging
 import shutil
-from dataclasses import asdict
+from contextlib import closing
+from dataclasses import asdict, dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TypeVar
@@ -13,95 +14,116 @@ from pydantic import TypeAdapter
 from tls_assets.errors import InputError, ModelError
 from tls_assets.extras import require
 from tls_assets.files import digest, fingerprint, write_json
-from tls_assets.llm.settings import LARGE_CONTEXT, ModelSettings
+from tls_assets.llm.settings import LARGE_CONTEXT, SMALL_CONTEXT, ModelSettings
 from tls_assets.llm.types import Identity
+from tls_assets.llm.weights import cached_commit, hub_commit, positions
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-_HUB_TIMEOUT = 5
 _EXTRAS = {"openvino": "openvino_genai", "vllm": "vllm"}
+_ENCODER = "sentence-transformers"
+_MOST_EMBEDDED_CONTEXT = 16_384
+"""The default context of an embedded model that could read more. Memory and time grow with it."""
+
+
+@dataclass(frozen=True)
+class Alias:
+    """An identity that a migrated workspace holds answers under, and how to know its model again."""
+
+    identity: Identity
+    revision: str | None
+    """The revision that a look-up gives for it. None until a server has been seen to be the one."""
+    precisions: list[str]
+    sightings: list[str]
+    """The files that it was remembered in. Their names are hashes of the addresses where it was seen."""
 
 
 class Identities:
-    """Remembers each answer, so that reruns work offline."""
+    """Looks models up, and remembers in a folder what it last saw, so that reruns work offline."""
 
     def __init__(self, folder: Path, *, offline_ok: bool = True) -> None:
         self._folder = folder
         self._offline_ok = offline_ok
-        self._known: dict[Path, Identity] = {}
+        self._known: dict[tuple[ModelSettings, str], Identity] = {}
 
     def of_model(self, settings: ModelSettings) -> Identity:
-        if settings.batch:
-            return _through_files(settings)
-        engine, precision = _choose_engine(settings)
-        if engine == "transformers" and settings.dtype == "auto":
-            from tls_assets.llm.hardware import former_precision
-
-            # A workspace goes on in the precision that it has answers in.
-            if self._path(settings, engine, former_precision()).exists():
-                precision = former_precision()
-        return self._resolve(settings, engine, precision)
+        """Returns the identity of a generator or judge."""
+        if not settings.batch:
+            return self._resolve(settings, *_choose_engine(settings))
+        if "model" not in settings.model_fields_set:
+            raise InputError("with a `batch` folder, name the model that answers: add --model NAME, or set `model`")
+        revision = f"stated:{settings.revision}" if settings.revision else "unreported"
+        return Identity(settings.model, revision, "batch", "", settings.context or LARGE_CONTEXT)
 
     def of_encoder(self, model: str) -> Identity:
+        """Returns the identity of a sentence encoder."""
         # Said now, and not after a generator has been paid for the snippets to encode.
         require(f"the encoder {model}", "sentence_transformers")
-        return self._resolve(ModelSettings(model=model), "sentence-transformers", "")
-
-    def _path(self, settings: ModelSettings, *engine: str) -> Path:
-        key = digest([settings.model, settings.base_url, settings.revision, settings.context or 4096, engine])
-        return self._folder / f"{key}.json"
+        return self._resolve(ModelSettings(model=model, context=SMALL_CONTEXT), _ENCODER, "")
 
     def _resolve(self, settings: ModelSettings, engine: str, precision: str) -> Identity:
-        path = self._path(settings, engine, precision)
-        if path in self._known:
-            return self._known[path]
+        if known := self._known.get((settings, engine)):
+            return known
+        path = self._folder / _sighting(settings, engine, precision)
         last_seen = _remembered(path, Identity)
         try:
             if settings.base_url:
                 identity = self._served(settings, last_seen)
             else:
-                identity = self._local(settings, engine, precision)
+                identity = self._local(settings, engine, precision, last_seen)
             if identity != last_seen:
                 write_json(path, asdict(identity))
         except ModelError as error:
-            if not self._offline_ok:
+            downloaded = None if settings.base_url else cached_commit(settings)
+            if not (self._offline_ok and (last_seen or downloaded)):
                 raise
-            if last_seen:
-                identity = last_seen
-            elif not settings.base_url and (commit := _cached_commit(settings)):
-                identity = Identity(settings.model, commit, engine, precision, settings.context or 4096)
-            else:
-                raise
+            identity = last_seen or self._of_files(settings, settings.model, str(downloaded), engine, precision)
             log.info(f"{error}. Going on with the revision last seen: {identity}")
-        self._known[path] = identity
-        return identity
+        return self._known.setdefault((settings, engine), identity)
 
     def _served(self, settings: ModelSettings, last_seen: Identity | None) -> Identity:
+        from tls_assets.llm.server.connection import Connection
         from tls_assets.llm.server.listing import served
 
-        found = served(settings)
-        if not found.listed and last_seen not in (None, found.identity):
+        with closing(Connection(settings)) as connection:
+            found, listed = served(connection, settings.retries)
+        found = self._aliased(settings, found)
+        if not listed and last_seen and (last_seen.model, last_seen.revision) != (found.model, found.revision):
             raise ModelError(f"the server at {settings.base_url} no longer lists {settings.model!r}")
-        if found.identity == found.by_name:
-            return found.identity
-        # Where answers are stored under a bare name, the first weights seen behind it are taken to have given them.
-        heir = self._folder / f"heir-{digest(asdict(found.by_name))}.json"
-        if not _remembered(heir, Identity) and any(
-            _remembered(path, Identity) == found.by_name for path in self._folder.glob(f"{'?' * 32}.json")
-        ):
-            write_json(heir, asdict(found.identity))
-        return found.by_name if _remembered(heir, Identity) == found.identity else found.identity
+        return found
 
-    def _local(self, settings: ModelSettings, engine: str, precision: str) -> Identity:
-        folder = Path(settings.model)
-        if folder.is_dir():
-            return Identity(folder.name, self._hash_folder(folder), engine, precision, settings.context or 4096)
-        return Identity(settings.model, _hub_commit(settings), engine, precision, settings.context or 4096)
+    def _local(self, settings: ModelSettings, engine: str, precision: str, last_seen: Identity | None) -> Identity:
+        if (folder := Path(settings.model)).is_dir():
+            return self._of_files(settings, folder.name, self._hash_folder(folder), engine, precision)
+        commit = hub_commit(settings, last_seen.revision if last_seen else cached_commit(settings))
+        return self._of_files(settings, settings.model, commit, engine, precision)
+
+    def _of_files(self, settings: ModelSettings, name: str, revision: str, engine: str, precision: str) -> Identity:
+        own = None if engine == _ENCODER else positions(settings.model, revision)
+        context = min(settings.context or _MOST_EMBEDDED_CONTEXT, own or settings.context or SMALL_CONTEXT)
+        return self._aliased(settings, Identity(name, revision, engine, precision, context))
+
+    def _aliased(self, settings: ModelSettings, found: Identity) -> Identity:
+        """Returns the identity that the workspace already holds a model's answers under, or else the one found."""
+        for path in sorted(self._folder.glob("aliases/*.json")):
+            alias = _remembered(path, Alias)
+            if not alias or (alias.identity.model, alias.identity.engine) != (found.model, found.engine):
+                continue
+            seen_here = _sighting(settings, found.engine, found.precision) in alias.sightings
+            # A server that names the folder that it loaded is known by that, wherever it has moved.
+            if alias.revision is None and not settings.revision and (seen_here or "=" in found.model):
+                write_json(path, asdict(alias := replace(alias, revision=found.revision)))
+            precisions = alias.precisions if settings.dtype == "auto" else [alias.identity.precision]
+            if alias.revision == found.revision and found.precision in precisions:
+                if not settings.context and found.context > SMALL_CONTEXT:
+                    log.info(f"{found.model} keeps this workspace's context of {SMALL_CONTEXT}, until you set one.")
+                return replace(alias.identity, context=min(found.context, settings.context or SMALL_CONTEXT))
+        return found
 
     def _hash_folder(self, folder: Path) -> str:
-        """Hashing gigabytes takes a while, so it is done again only when a file's size or time has changed."""
+        """Returns the hash of a folder's files. It is computed again only when a file's size or time has changed."""
         memo = self._folder / f"folder-{fingerprint(folder)}.json"
         if known := _remembered(memo, str):
             return known
@@ -115,11 +137,10 @@ class Identities:
         return digest(hashes)
 
 
-def _through_files(settings: ModelSettings) -> Identity:
-    if "model" not in settings.model_fields_set:
-        raise InputError("with a `batch` folder, name the model that answers: add --model NAME, or set `model`")
-    revision = f"stated:{settings.revision}" if settings.revision else "unreported"
-    return Identity(settings.model, revision, "batch", "", settings.context or LARGE_CONTEXT)
+def _sighting(settings: ModelSettings, *engine: str) -> str:
+    """Names the file that remembers what some settings last led to."""
+    context = settings.context or SMALL_CONTEXT
+    return f"{digest([settings.model, settings.base_url, settings.revision, context, engine])}.json"
 
 
 def _remembered(path: Path, kind: type[T]) -> T | None:
@@ -134,6 +155,7 @@ def _remembered(path: Path, kind: type[T]) -> T | None:
 
 
 def _choose_engine(settings: ModelSettings) -> tuple[str, str]:
+    """Returns the engine and the precision that the settings mean on this machine."""
     if settings.base_url:
         return "server", ""
     if settings.engine in _EXTRAS:
@@ -150,26 +172,3 @@ def _choose_engine(settings: ModelSettings) -> tuple[str, str]:
         return "openvino", "int8"
     vllm = settings.engine == "vllm" or (settings.engine == "auto" and "vllm" in installed and device() == "cuda")
     return "vllm" if vllm else "transformers", best_precision() if settings.dtype == "auto" else settings.dtype
-
-
-def _hub_commit(settings: ModelSettings) -> str:
-    from huggingface_hub import HfApi
-    from huggingface_hub.errors import HFValidationError
-
-    try:
-        return str(HfApi().model_info(settings.model, revision=settings.revision, timeout=_HUB_TIMEOUT).sha)
-    except HFValidationError:
-        raise InputError(f"model {settings.model!r} is neither a folder nor a name on Hugging Face") from None
-    except Exception as error:  # The hub's client raises the errors of whichever HTTP library it is built on.
-        if getattr(getattr(error, "response", None), "status_code", None) in (401, 403, 404):
-            raise InputError(
-                f"model {settings.model!r} is not a folder, and Hugging Face has no such model or revision open to you"
-            ) from None
-        raise ModelError(f"Hugging Face can't be reached for {settings.model} ({type(error).__name__})") from None
-
-
-def _cached_commit(settings: ModelSettings) -> str | None:
-    from huggingface_hub import try_to_load_from_cache
-
-    config = try_to_load_from_cache(settings.model, "config.json", revision=settings.revision)
-    return Path(config).parent.name if isinstance(config, str) else None

@@ -152,11 +152,10 @@ class Model:
         engine = self.engine()
         with Meter(self.label, len(askings), self.settings, self.identity) as meter:
             while askings:
-                with self.cache.claims.claim(askings) as claim:
-                    own = list(self._not_stored({key: askings[key] for key in claim.keys}).values())
+                with self.cache.claims.claim(askings, meter.waiting) as keys:
+                    own = list(self._not_stored({key: askings[key] for key in keys}).values())
                     while own := [asking for asking in own if not asking.settled]:
                         hopeful = self._generate(engine, own, meter, hopeful=hopeful)
-                claim.wait_for_others(meter.waiting)
                 askings = self._not_stored(askings)
                 meter.left(len(askings))
 

@@ -16,10 +16,12 @@ _SYSTEM = "You are a careful news editor."
 
 @dataclass(frozen=True)
 class Prompt:
+    """The text of a prompt, before its placeholders are filled."""
+
     text: str
 
     def render(self, fields: Mapping[str, str]) -> Messages:
-        """Turns are split before they are filled, in one pass, so an article can add no turn and no placeholder."""
+        """Returns the prompt's turns with their placeholders filled. A field can add no turn and no placeholder."""
         opening, *parts = _ROLE.split(self.text)
         turns = [("user", opening)] if opening.strip() else []
         turns += [(role.lower(), body) for role, body in zip(parts[::2], parts[1::2], strict=True)]
@@ -41,6 +43,7 @@ class PromptSlot:
     optional: set[str]
 
     def prompt(self, text: str, path: Path) -> Prompt:
+        """Returns a file's text as the stage's prompt, if it has the right placeholders."""
         found = placeholders(text)
         offered = ", ".join(f"${name}" for name in sorted(self.required | self.optional))
         if unknown := found - self.required - self.optional:
@@ -51,6 +54,7 @@ class PromptSlot:
 
 
 def placeholders(text: str) -> set[str]:
+    """Returns the names of the placeholders in a prompt's text."""
     return set(_PLACEHOLDER.findall(text))
 
 

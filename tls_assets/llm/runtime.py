@@ -1,18 +1,21 @@
-"""The engines and encoders of one process, loaded on first use."""
+"""The models, engines and encoders of one run, loaded on first use."""
 
 import logging
-from functools import partial
+import os
+import socket
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from tls_assets.errors import InputError
-from tls_assets.files import user_cache
+from tls_assets.files import digest, user_cache
 from tls_assets.llm.batch import BatchFolder, BatchModel
 from tls_assets.llm.budget import Budget
 from tls_assets.llm.cache import CallCache
+from tls_assets.llm.claims import is_held
 from tls_assets.llm.model import Model, Usage
 from tls_assets.llm.rehearsal import Rehearsal
 from tls_assets.llm.settings import ModelSettings
@@ -23,9 +26,14 @@ from tls_assets.progress import bar
 
 log = logging.getLogger(__name__)
 
+EMBEDDED_ENGINES = ("openvino", "vllm", "transformers")
 _ENCODE_AT_ONCE = 512
-# Loading takes seconds and they are small, so encoders outlive a run.
-_ENCODERS: dict[Identity, Any] = {}
+
+
+def turn_lock() -> Path:
+    """Returns the lock at which runs take turns with an embedded model: one for each machine and choice of GPUs."""
+    place = digest([socket.gethostname(), os.environ.get("CUDA_VISIBLE_DEVICES")])
+    return user_cache() / f"embedded-model-{place[:8]}.lock"
 
 
 class Runtime:
@@ -42,7 +50,8 @@ class Runtime:
         self.batches: dict[Path, BatchFolder] = {}
         """The open batch folders. Runs that are given the same dict gather their requests in one file."""
         self._engine: tuple[tuple[ModelSettings, Identity], Engine] | None = None
-        self._turn: FileLock | None = None
+        self._turn = FileLock(turn_lock(), thread_local=False)
+        self._queue = turn_lock().with_suffix(".wanted")
 
     def model(self, settings: ModelSettings, identity: Identity, usage: Usage, label: str) -> Model:
         """Returns a model for one stage, which counts into `usage`. Its engine is loaded at its first call."""
@@ -56,71 +65,68 @@ class Runtime:
         return BatchModel(*parts, self.batches[settings.batch])
 
     def encode(self, model: str, identity: Identity, texts: list[str]) -> np.ndarray:
-        """Unit vectors, one row for each text."""
+        """Returns a sentence encoder's unit vectors, one row for each text."""
         if not texts:
             return np.zeros((0, 0), np.float32)
-        if identity not in _ENCODERS:
-            _ENCODERS[identity] = _load_encoder(model, identity)
-        distinct = list(dict.fromkeys(texts))
-        parts = []
+        encoder, distinct, parts = _encoder(model, identity), list(dict.fromkeys(texts)), []
         with bar("encoding", len(distinct), "text") as progress:
             for start in range(0, len(distinct), _ENCODE_AT_ONCE):
                 batch = distinct[start : start + _ENCODE_AT_ONCE]
-                parts.append(_ENCODERS[identity].encode(batch, normalize_embeddings=True, show_progress_bar=False))
+                parts.append(encoder.encode(batch, normalize_embeddings=True, show_progress_bar=False))
                 progress.update(len(batch))
         row = {text: n for n, text in enumerate(distinct)}
         return np.concatenate(parts).astype(np.float32)[[row[text] for text in texts]]
 
+    def engine(self, settings: ModelSettings, identity: Identity) -> Engine:
+        """Returns a model's engine. It closes any other, since a generator and a judge may not both fit in memory."""
+        if not (self._engine and self._engine[0] == (settings, identity)):
+            self.close()
+            if identity.engine in EMBEDDED_ENGINES:
+                self._wait_for_turn()
+            self._engine = (settings, identity), settings.own_engine(identity) or _engine(settings, identity)
+        return self._engine[1]
+
+    def keeps_others_waiting(self) -> bool:
+        """Says whether this holds an embedded model while another run waits for its turn."""
+        return self._turn.is_locked and is_held(self._queue)
+
     def close(self) -> None:
+        """Unloads the engine, and ends this run's turn. The next call would load it again."""
         if self._engine:
             self._engine[1].close()
             self._engine = None
-        if self._turn:
-            self._turn.release()
-            self._turn = None
-
-    def engine(self, settings: ModelSettings, identity: Identity) -> Engine:
-        """One engine at a time: a generator and a judge that differ would not both fit in memory."""
-        if self._engine and self._engine[0] == (settings, identity):
-            return self._engine[1]
-        self.close()
-        engine: Engine
-        if own := settings.own_engine(identity):
-            engine = own
-        elif identity.engine == "server":
-            from tls_assets.llm.server.engine import ServerEngine
-
-            engine = ServerEngine(settings)
-        elif identity.engine == "openvino":
-            from tls_assets.llm.openvino_engine import OpenVinoEngine
-
-            self._wait_for_turn()
-            engine = OpenVinoEngine(settings, identity)
-        elif identity.engine == "vllm":
-            from tls_assets.llm.vllm_engine import VllmEngine
-
-            self._wait_for_turn()
-            engine = VllmEngine(settings, identity)
-        else:
-            from tls_assets.llm.transformers_engine import TransformersEngine
-
-            self._wait_for_turn()
-            engine = TransformersEngine(settings, identity)
-        self._engine = (settings, identity), engine
-        return engine
+        self._turn.release(force=True)
 
     def _wait_for_turn(self) -> None:
-        """A lock and not a Dagster pool, which would miss runs from the command line and hold up runs on servers."""
-        user_cache().mkdir(parents=True, exist_ok=True)
-        self._turn = FileLock(user_cache() / "embedded-model.lock", thread_local=False)
-        try:
-            self._turn.acquire(timeout=0)
-        except Timeout:
+        # A Dagster pool would miss runs from the command line, and hold up runs on servers.
+        if is_held(turn_lock()):
             log.info("Another run is using an embedded model on this machine. Waiting for it to end.")
+        with FileLock(self._queue):
             self._turn.acquire()
 
 
-def _load_encoder(model: str, identity: Identity) -> Any:
+def _engine(settings: ModelSettings, identity: Identity) -> Engine:
+    """Creates the engine that an identity names. Only that engine's libraries are imported."""
+    if identity.engine == "server":
+        from tls_assets.llm.server.engine import ServerEngine
+
+        return ServerEngine(settings, identity)
+    if identity.engine == "openvino":
+        from tls_assets.llm.engines.openvino_engine import OpenVinoEngine
+
+        return OpenVinoEngine(settings, identity)
+    if identity.engine == "vllm":
+        from tls_assets.llm.engines.vllm_engine import VllmEngine
+
+        return VllmEngine(settings, identity)
+    from tls_assets.llm.engines.transformers_engine import TransformersEngine
+
+    return TransformersEngine(settings, identity)
+
+
+@cache
+def _encoder(model: str, identity: Identity) -> Any:
+    """Loads a sentence encoder. It is small and takes seconds to load, so it is kept for later runs."""
     from sentence_transformers import SentenceTransformer
     from transformers.utils import logging
 

@@ -15,6 +15,8 @@ PINNED_REVISIONS = {
     DEFAULT_MODEL: "707f574c62054322f6b5b04b6d075f0a8f05e0f0",
     DEFAULT_ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
 }
+SMALL_CONTEXT = 4096
+"""The context that any model and server can be relied on to have."""
 LARGE_CONTEXT = 100_000
 """The context of a model that answers through files, or whose server doesn't state one."""
 

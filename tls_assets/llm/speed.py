@@ -19,19 +19,20 @@ _REMEMBERED = 0.7
 """The weight that earlier timings keep at each new one, so that a changed server or machine soon shows."""
 _GUESSES = {"batch": 0.0, "server": 0.0003, "matcher": 0.0006}
 _EMBEDDED_GUESS = 0.018
-"""Seconds an effort, for a 2B model on two slow cores."""
+"""The speed to assume before this machine has been measured: that of a 2B model on two slow cores."""
 
 VERDICT_EFFORT = 200
-"""Whatever its prompt's length, since that is mostly instructions which an engine reads once for all."""
+"""The effort of any verdict. Its prompt is mostly instructions, which an engine reads once for all."""
 
 
 def effort(request: Request) -> int:
-    """In prompt tokens. Replies use about a third of their limit, and a token takes about thrice as long to write."""
+    """Estimates the work of a request, in prompt tokens."""
+    # Replies use about a third of their limit, and a token takes about thrice as long to write as to read.
     return estimated_tokens(request.messages, bytes_each=4) + request.max_tokens if request.schema else VERDICT_EFFORT
 
 
 def seconds_an_effort(settings: ModelSettings, identity: Identity) -> tuple[float, bool]:
-    """With whether this machine has timed the model. Until then it is a guess."""
+    """Returns the seconds that a model takes for a unit of effort, and whether that was measured or is a guess."""
     seconds, done = _timed(_path(settings, identity))
     return (seconds / done, True) if done else (_GUESSES.get(identity.engine, _EMBEDDED_GUESS), False)
 
@@ -49,7 +50,7 @@ def _timed(path: Path) -> tuple[float, float]:
 
 
 class Meter:
-    """A batch's replies end together, after minutes on a CPU, so the bar also counts tokens."""
+    """Shows a stage's calls and tokens on a progress bar, and stores the model's speed when they end."""
 
     def __init__(self, label: str, total: int, settings: ModelSettings, identity: Identity) -> None:
         self._bar = bar(label, total, "call")
@@ -71,6 +72,7 @@ class Meter:
                 write_json(self._path, [_REMEMBERED * seconds + self._seconds, _REMEMBERED * done + self._effort])
 
     def working(self, read: float, written: float) -> None:
+        """Adds tokens that the engine has read and written. A batch's replies may be minutes away."""
         # The clock starts here, and so after the model has loaded.
         self._since = self._since or time.monotonic()
         self._read += read
@@ -78,6 +80,7 @@ class Meter:
         self._show(f"{self._read:,.0f} tokens read, {self._written:,.0f} written")
 
     def replied(self, request: Request, *, settled: bool) -> None:
+        """Times a reply, and counts its question if that is now settled."""
         now = time.monotonic()
         self._seconds += now - (self._since or now)
         self._effort += effort(request)
@@ -85,12 +88,14 @@ class Meter:
         self._bar.update(settled)
 
     def waiting(self) -> None:
+        """Shows that another run is asking the remaining questions."""
         if not self._waited:
             log.info("Another run is asking the same questions. Waiting for its answers.")
         self._waited, self._since = True, None
         self._show("waiting for another run")
 
     def left(self, questions: int) -> None:
+        """Sets how many questions remain."""
         self._bar.update(self._total - questions - self._bar.n)
 
     def _show(self, note: str) -> None:

@@ -1,7 +1,8 @@
 """What passes between a model and its engine."""
 
+import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
@@ -13,6 +14,7 @@ Json = dict[str, Any]
 Working = Callable[[float, float], None]
 """A callback that a busy engine calls often, with the tokens that it has read and written since the last time."""
 
+TOP_LOGPROBS = 20
 SERVER_BYTES_A_TOKEN = 3
 """The bytes a token that we assume without a tokenizer. English runs at over four, so this errs on the safe side."""
 
@@ -71,9 +73,20 @@ def without_thinking(text: str) -> str:
     return re.sub(r"(?s)^\s*<(think|thought)>.*?(</\1>|$)", "", text)
 
 
-def chance_of_yes(yes: float, no: float) -> float | None:
-    """Returns the share of Yes in two probabilities, or None where the model hardly considered either word."""
-    return yes / (yes + no) if yes + no >= 0.1 else None
+def chance_of_yes(first_tokens: Iterable[tuple[str, float]]) -> float | None:
+    """Returns a verdict's probability of Yes, from the likeliest first tokens and their log probabilities.
+
+    Returns None where the model hardly considered either word, since the odds between them then mean nothing.
+    """
+    mass = {"yes": 0.0, "no": 0.0}
+    for token, logprob in first_tokens:
+        if (word := token.strip(" ▁Ġ").lower()) in mass:
+            mass[word] += math.exp(min(0.0, logprob))
+    if not all(mass.values()) and max(mass.values()) >= 0.5:
+        # One answer is too unlikely to be listed, and has at most what the other leaves.
+        mass[min(mass, key=mass.__getitem__)] = max(0.0, 1 - max(mass.values()))
+    total = sum(mass.values())
+    return mass["yes"] / total if total >= 0.1 else None
 
 
 class Engine(Protocol):

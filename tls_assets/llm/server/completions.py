@@ -1,6 +1,5 @@
 """Reads what a server says in OpenAI's chat protocol, whether that comes over HTTP or in a batch file."""
 
-import math
 import re
 from dataclasses import replace
 
@@ -47,12 +46,6 @@ def _reply(request: Request, completion: Json) -> Reply:
 
 
 def _verdict(logprobs: Json) -> float | None:
-    mass = {"yes": 0.0, "no": 0.0}
-    for first in (logprobs.get("content") or [])[:1]:
-        for option in first.get("top_logprobs") or [first]:
-            if (word := option["token"].strip(" ▁Ġ").lower()) in mass:
-                mass[word] += math.exp(min(0.0, option["logprob"]))
-    if not (mass["yes"] and mass["no"]) and max(mass.values()) >= 0.5:
-        # One answer is too unlikely to be listed, and has at most what the other leaves.
-        mass[min(mass, key=mass.__getitem__)] = max(0.0, 1 - max(mass.values()))
-    return chance_of_yes(**mass)
+    first = (logprobs.get("content") or [])[:1]
+    options = [option for token in first for option in token.get("top_logprobs") or [token]]
+    return chance_of_yes((option["token"], option["logprob"]) for option in options)

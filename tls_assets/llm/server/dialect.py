@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from tls_assets.llm.schema import without
-from tls_assets.llm.types import Json, Request
+from tls_assets.llm.types import TOP_LOGPROBS, Json, Request
 
 
 class _Option(NamedTuple):
@@ -27,7 +27,7 @@ _OPTIONS = _KEYWORDS | {
     "chat_template_kwargs": _Option("chat_template_kwargs", ({"enable_thinking": False}, None)),
     "seed": _Option(r"\bseed\b"),
     "temperature": _Option("temperature"),
-    "top_logprobs": _Option("logprobs", (20, 5, None)),
+    "top_logprobs": _Option("logprobs", (TOP_LOGPROBS, 5, None)),
     "reasoning_effort": _Option("reasoning|thinking", ("none", "minimal", "low", None)),
     # No pattern: a complaint that names no keyword may still be about one, which only trying shows.
     "response_format": _Option("(?!)"),
@@ -88,10 +88,14 @@ class Dialect:
         for names in [*trials, sent[-1:], sent]:
             yield self.leaving_out(*names)
 
+    def schema_losses(self) -> list[str]:
+        """Names the keywords that this wording leaves out of schemas, or says that it sends none."""
+        keywords = [f"{keyword} in a schema" for keyword in _KEYWORDS if not self[keyword]]
+        return keywords if self["response_format"] else ["any schema"]
+
     def concessions(self) -> list[str]:
         """Says in words how this differs from the first wording."""
         wording = {"limit": "the limit is sent as {}", "room": "replies get {} more tokens, for thinking"}
-        wording |= {keyword: f"schemas go without {keyword}" for keyword in _KEYWORDS}
         return [
             wording.get(name, f"{name} is {'left out' if self[name] is None else '{}'}").format(self[name])
             for name in _OPTIONS

@@ -15,13 +15,15 @@ _FIRST_PAUSE = 0.5
 _LONGEST_PAUSE = 30
 _LONGEST_ASKED_PAUSE = 600
 _RATE_WINDOW = 60
-"""Rate limits are by the minute."""
+"""How many seconds a 429 without Retry-After is waited out, since rate limits are by the minute."""
 _REPLIES_WEIGHED = 6
 _REGAINED = 0.1
-"""Of a request in flight, for each answer after an overload."""
+"""How much of a request in flight each answer wins back after an overload."""
 
 
 class Pace:
+    """Learns from each reply and failure how many requests a server bears at once, and when to pause."""
+
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
         # The first request goes alone: it shows how fast the server is, and what it rejects.
@@ -34,22 +36,22 @@ class Pace:
 
     @property
     def limit(self) -> int:
+        """The most requests to have in flight now."""
         return min(min(self._in_time, default=1), int(self._tolerated))
 
     def admits(self, in_flight: int) -> bool:
+        """Says whether one more request may set off."""
         return in_flight < self.limit and time.monotonic() >= self._paused_until
 
     def answered(self, in_flight: int, seconds: float) -> None:
-        """A server with one slot queues requests, and waiting counts against the time-out.
-
-        So send only as many as it would answer in half of that, if it took them one at a time.
-        """
+        """Notes a reply, and allows as many requests as would be answered one by one in half of the time-out."""
+        # A server with one slot queues requests, and waiting counts against the time-out.
         self._in_time.append(math.ceil(in_flight * self._settings.timeout / 2 / max(seconds, 1e-6)))
         self._tolerated = min(self._tolerated + _REGAINED, self._settings.concurrency)
         self._failures, self._paused_for = 0, 0.0
 
     def failed(self, in_flight: int, error: ServerError) -> None:
-        """Only a request that went alone uses up a try. Among others, it may have failed because of them."""
+        """Notes a failure: halves the requests in flight, and pauses or gives up. Only a lone request uses up a try."""
         self._tolerated = min(self._tolerated, max(1, in_flight // 2))
         self._failures += in_flight == 1
         retries = self._settings.retries

@@ -1,4 +1,4 @@
-"""transformers, on a GPU where there is one. It needs no extra, and xgrammar holds its replies to their schema."""
+"""The engine `transformers`, which runs on any device. xgrammar holds its replies to their schema."""
 
 import copy
 import json
@@ -10,46 +10,36 @@ from typing import Any
 import torch
 
 from tls_assets.errors import InputError, ModelError
-from tls_assets.llm.chat import Chat
+from tls_assets.llm.engines.chat import Chat
 from tls_assets.llm.hardware import device
 from tls_assets.llm.settings import ModelSettings
-from tls_assets.llm.types import Identity, Messages, Reply, Request, Working
+from tls_assets.llm.types import TOP_LOGPROBS, Identity, Reply, Request, Working
 from tls_assets.llm.weights import fetch, warn_if_short_of_memory, weight_bytes
 
 _BATCH_TOKENS = 12_288
 
 
-class TransformersEngine:
+class TransformersEngine(Chat):
+    """Generates in padded batches, and reads the opening that their prompts share only once."""
+
     def __init__(self, settings: ModelSettings, identity: Identity) -> None:
-        self._settings, self._identity = settings, identity
+        super().__init__(fetch(settings.model, identity))
+        self._settings = settings
         self._dtype = getattr(torch, identity.precision)
         self._device = device()
-        self._folder = fetch(settings.model, identity)
-        self._chat = Chat(self._folder)
         self._model: Any = None
         self._compiler: Any = None
 
-    def count(self, messages: Messages) -> int:
-        return len(self._chat.encode(messages))
-
     def generate(self, requests: Sequence[Request], working: Working) -> Iterator[tuple[int, Reply]]:
-        prompts = {}
-        for index, request in enumerate(requests):
-            tokens = self._chat.encode(request.messages)
-            if len(tokens) + request.max_tokens > min(self._chat.positions, self._identity.context):
-                yield index, Reply("", "overflow")
-            else:
-                prompts[index] = tokens
-        if not prompts:
-            return
+        prompts = [self.encode(request.messages) for request in requests]
         self._load()
-        columns = zip(*(tokens[:-1] for tokens in prompts.values()), strict=False)
+        columns = zip(*(tokens[:-1] for tokens in prompts), strict=False)
         shared = sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, columns))
         working(0, 0)
         try:
             with self._watched(working):
                 shared = shared if self._can_share else 0
-                prefix = self._read_prefix(next(iter(prompts.values()))[:shared])
+                prefix = self._read_prefix(prompts[0][:shared])
                 for batch in self._batches(requests, prompts):
                     replies = self._run([requests[i] for i in batch], [prompts[i] for i in batch], shared, prefix)
                     yield from zip(batch, replies, strict=True)
@@ -69,13 +59,13 @@ class TransformersEngine:
         from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 
         if self._device != "cuda":
-            warn_if_short_of_memory(weight_bytes(self._folder) * 0.75 * self._dtype.itemsize, self._settings.model)
+            warn_if_short_of_memory(weight_bytes(self.folder) * 0.75 * self._dtype.itemsize, self._settings.model)
         try:
-            self._model = AutoModelForCausalLM.from_pretrained(self._folder, dtype=self._dtype).to(self._device)
+            self._model = AutoModelForCausalLM.from_pretrained(self.folder, dtype=self._dtype).to(self._device)
         except (OSError, ValueError) as error:
-            raise InputError(f"{self._folder}: not a model that transformers can load ({str(error)[:200]})") from None
+            raise InputError(f"{self.folder}: not a model that transformers can load ({str(error)[:200]})") from None
         vocabulary = self._model.get_output_embeddings().weight.shape[0]
-        tokenizer = xgrammar.TokenizerInfo.from_huggingface(self._chat.tokenizer, vocab_size=vocabulary)
+        tokenizer = xgrammar.TokenizerInfo.from_huggingface(self.tokenizer, vocab_size=vocabulary)
         self._compiler = xgrammar.GrammarCompiler(tokenizer)
         self._stop_tokens = list(tokenizer.stop_token_ids)
         # Linear attention keeps a running state, which padding after a shared prefix would disturb.
@@ -83,7 +73,7 @@ class TransformersEngine:
         self._can_share = {type(layer) for layer in layers} <= {DynamicLayer, DynamicSlidingWindowLayer}
 
     def _watched(self, working: Working) -> ExitStack:
-        """Reports from each layer, since one pass over a batch of prompts takes minutes on a CPU."""
+        """Makes each layer report progress, since one pass over a batch of prompts takes minutes on a CPU."""
         from transformers.modeling_layers import GradientCheckpointingLayer
 
         layers = [module for module in self._model.modules() if isinstance(module, GradientCheckpointingLayer)]
@@ -98,13 +88,13 @@ class TransformersEngine:
             hooks.enter_context(layer.register_forward_hook(passed))
         return hooks
 
-    def _batches(self, requests: Sequence[Request], prompts: dict[int, list[int]]) -> Iterator[list[int]]:
-        """Prompts of like length go together, since each is padded to the longest."""
+    def _batches(self, requests: Sequence[Request], prompts: list[list[int]]) -> Iterator[list[int]]:
+        """Groups the requests into batches of like length, since each prompt is padded to the longest."""
 
         def sampling(index: int) -> tuple[bool, float, int]:
             return requests[index].schema is None, requests[index].temperature, requests[index].max_tokens
 
-        for _, alike in groupby(sorted(prompts, key=lambda i: (sampling(i), len(prompts[i]))), sampling):
+        for _, alike in groupby(sorted(range(len(prompts)), key=lambda i: (sampling(i), len(prompts[i]))), sampling):
             batch: list[int] = []
             for index in alike:
                 too_long = (len(batch) + 1) * (len(prompts[index]) + requests[index].max_tokens) > _BATCH_TOKENS
@@ -148,18 +138,16 @@ class TransformersEngine:
             return_dict_in_generate=True,
         )
         if first.schema is None:
-            chances = output.logits[0][:, self._chat.yes_and_no()].cpu().double().softmax(-1)[:, 0].tolist()
-            return [
-                Reply("Yes" if chance >= 0.5 else "No", "stop", len(prompt), 1, chance)
-                for prompt, chance in zip(prompts, chances, strict=True)
-            ]
+            best = output.logits[0].float().log_softmax(-1).topk(TOP_LOGPROBS)
+            likeliest = map(dict, map(zip, best.indices.tolist(), best.values.tolist()))
+            return list(map(self.verdict, map(len, prompts), likeliest))
         generated = output.sequences[:, len(rows[0]) :].tolist()
         return [self._reply(len(prompt), tokens) for prompt, tokens in zip(prompts, generated, strict=True)]
 
     def _reply(self, prompt_tokens: int, tokens: list[int]) -> Reply:
         end = next((n for n, token in enumerate(tokens) if token in self._stop_tokens), None)
         kept = tokens[:end]
-        return Reply(self._chat.decode(kept), "length" if end is None else "stop", prompt_tokens, len(kept))
+        return Reply(self.decode(kept), "length" if end is None else "stop", prompt_tokens, len(kept))
 
 
 class _Grammars:

@@ -23,6 +23,7 @@ _EXPORT = (
 
 
 def converted(model: str, identity: Identity) -> Path:
+    """Returns the folder of a model in OpenVINO's format, and converts it first if need be."""
     if (Path(model) / "openvino_model.xml").exists():
         return Path(model)
     target = user_cache() / "openvino" / f"{identity.revision}-{identity.precision}"

@@ -1,15 +1,14 @@
-"""OpenVINO GenAI with int8 weights: the tuned path for a CPU."""
+"""The engine `openvino`, which is the fast one on a CPU. Its weights are int8."""
 
 import json
-import math
 from collections.abc import Iterator, Sequence
 from itertools import count, islice
 from typing import Any
 
-from tls_assets.llm.chat import Chat
-from tls_assets.llm.openvino_export import converted
+from tls_assets.llm.engines.chat import Chat
+from tls_assets.llm.engines.openvino_export import converted
 from tls_assets.llm.settings import ModelSettings
-from tls_assets.llm.types import Identity, Messages, Reply, Request, Working
+from tls_assets.llm.types import Identity, Reply, Request, Working
 from tls_assets.llm.weights import warn_if_short_of_memory
 
 _CACHED_TOKENS = 12_288
@@ -28,6 +27,7 @@ class _Prefixes:
         self._reading: dict[int, int | None] = {}
 
     def admit(self, index: int, tokens: list[int]) -> bool:
+        """Says whether a prompt may start now."""
         first_new = next((block for block in self._blocks(tokens) if block not in self._read), None)
         if first_new is not None and first_new in self._reading.values():
             return False
@@ -35,7 +35,7 @@ class _Prefixes:
         return True
 
     def was_read(self, index: int, tokens: list[int]) -> bool:
-        """Returns whether that is news."""
+        """Notes that a prompt has been read, and returns whether that is news."""
         if news := index in self._reading:
             del self._reading[index]
             self._read.update(self._blocks(tokens))
@@ -46,16 +46,14 @@ class _Prefixes:
         return (hash(tuple(tokens[:end])) for end in range(_BLOCK, len(tokens) + 1, _BLOCK))
 
 
-class OpenVinoEngine:
+class OpenVinoEngine(Chat):
+    """Feeds requests to OpenVINO GenAI's continuous batching, which it loads at the first call."""
+
     def __init__(self, settings: ModelSettings, identity: Identity) -> None:
         self._settings, self._identity = settings, identity
-        self._folder = converted(settings.model, identity)
-        self._chat = Chat(self._folder)
+        super().__init__(converted(settings.model, identity))
         self._pipeline: Any = None
         self._ids = count()
-
-    def count(self, messages: Messages) -> int:
-        return len(self._chat.encode(messages))
 
     def generate(self, requests: Sequence[Request], working: Working) -> Iterator[tuple[int, Reply]]:
         import numpy as np
@@ -69,14 +67,11 @@ class OpenVinoEngine:
         working(0, 0)
         while True:
             for index, request in islice(unread, 4 * self._settings.concurrency - len(waiting)):
-                waiting[index] = self._chat.encode(request.messages)
+                waiting[index] = self.encode(request.messages)
             if not waiting and not running:
                 return
             for index, tokens in list(waiting.items()):
-                if len(tokens) + requests[index].max_tokens > min(self._chat.positions, self._identity.context):
-                    del waiting[index]
-                    yield index, Reply("", "overflow")
-                elif len(running) < self._settings.concurrency and prefixes.admit(index, tokens):
+                if len(running) < self._settings.concurrency and prefixes.admit(index, tokens):
                     tensor = openvino.Tensor(np.array([waiting.pop(index)], dtype=np.int64))
                     running[index] = pipeline.add_request(next(self._ids), tensor, _config(requests[index])), tokens
             if running:
@@ -100,7 +95,7 @@ class OpenVinoEngine:
 
             from tls_assets.llm.hardware import prefers_integers
 
-            weights = (self._folder / "openvino_model.bin").stat().st_size
+            weights = (self.folder / "openvino_model.bin").stat().st_size
             warn_if_short_of_memory(weights * 1.3 + 1.5e9, self._settings.model)
             scheduler = openvino_genai.SchedulerConfig()
             scheduler.enable_prefix_caching = True
@@ -111,7 +106,7 @@ class OpenVinoEngine:
             # Measured in benchmarks/engine.py: activations quantized in groups of 128 read prompts fastest.
             tuning = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "128"}
             tuning |= {"INFERENCE_PRECISION_HINT": "f32"} if prefers_integers() else {}
-            self._pipeline = openvino_genai.ContinuousBatchingPipeline(str(self._folder), scheduler, "CPU", tuning)
+            self._pipeline = openvino_genai.ContinuousBatchingPipeline(str(self.folder), scheduler, "CPU", tuning)
         return self._pipeline
 
     def _reply(self, request: Request, handle: Any, prompt_tokens: int) -> Reply:
@@ -119,12 +114,10 @@ class OpenVinoEngine:
             return Reply("", "overflow")
         output = handle.read_all()[0]
         tokens = output.generated_ids
-        text = self._chat.decode(tokens)
         if request.schema is None:
-            # The grammar leaves only Yes and No, so the chosen one's probability settles the other's.
-            chosen = math.exp(min(0.0, output.generated_log_probs[0]))
-            yes = text.startswith("Y")
-            return Reply("Yes" if yes else "No", "stop", prompt_tokens, 1, chosen if yes else 1 - chosen)
+            # Only the chosen token's probability is told.
+            return self.verdict(prompt_tokens, {tokens[0]: output.generated_log_probs[0]})
+        text = self.decode(tokens)
         return Reply(text, "length" if output.finish_reason.name == "LENGTH" else "stop", prompt_tokens, len(tokens))
 
 
@@ -137,7 +130,6 @@ def _config(request: Request) -> Any:
         config.do_sample, config.temperature, config.rng_seed = True, request.temperature, request.seed
     if request.schema is None:
         config.logprobs = 1
-        config.structured_output_config = StructuredOutputConfig(regex="Yes|No")
     else:
         config.structured_output_config = StructuredOutputConfig(json_schema=json.dumps(request.schema))
     return config

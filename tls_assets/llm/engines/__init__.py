@@ -1,0 +1,1 @@
+"""The embedded engines, which run a model on this machine."""

@@ -240,11 +240,11 @@ def read_timeline(path: Location) -> Timeline:
     return timeline_files.read_timeline(Path(path))
 
 
-def date_mentions(text: str, published: date | str) -> list[DateMention]:
+def date_mentions(text: str, published: date | str, language: str = "en") -> list[DateMention]:
     """Finds the days, months and years that a text mentions, given the day on which it was published."""
     from tls_assets.text import dates
 
-    return dates.date_mentions(text, published)
+    return dates.date_mentions(text, published, language)
 
 
 def open_workspace(workspace: Location | None) -> Workspace:

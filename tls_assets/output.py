@@ -1,16 +1,22 @@
-"""Tables as text. A user's text stays text in each format."""
+"""Writes tables as plain text, Markdown, CSV, JSON or LaTeX. A user's text stays text in each format."""
 
 import csv
 import io
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import groupby
 from typing import Any
+
+from anyascii import anyascii
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
+_GREEK = """alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi
+    chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"""
 _LATEX = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -25,15 +31,19 @@ _LATEX = {
     "†": r"$\dagger$",
     "‡": r"$\ddagger$",
     **{mark: f"\\{mark}" for mark in "&%$#_{}"},
+    **{letter: f"$\\{name}$" for letter, name in zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ", _GREEK.split(), strict=True)},
 }
+# pdflatex stops at any other character, unless the paper loads more fonts.
+_PDFLATEX_KNOWS = re.compile(r"(?![ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų])[ -~À-ž–—‘’“”…•£§°±]")
 
 
 def printable(text: str) -> str:
-    """Without the control characters that could steer a terminal."""
+    """Replaces the control characters, which could steer a terminal, by spaces."""
     return _CONTROL.sub(" ", text)
 
 
 def json_text(value: Any) -> str:
+    """Writes a value as indented JSON, with null for a number that is not finite."""
     return json.dumps(_finite(value), indent=2, ensure_ascii=False, default=str)
 
 
@@ -48,16 +58,17 @@ def _finite(value: Any) -> Any:
 
 
 def _inert(value: Any) -> Any:
-    """A spreadsheet would run a cell that starts like a formula."""
+    """Puts an apostrophe before a text that a spreadsheet would run as a formula."""
     return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA) else value
 
 
 def from_spreadsheet(text: str) -> str:
-    """Undoes what `csv_text` did to keep a text inert."""
+    """Removes the apostrophe that `csv_text` puts before a text that starts like a formula."""
     return text[1:] if text.startswith("'") and text[1:].startswith(_FORMULA) else text
 
 
 def csv_text(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
+    """Writes a table as CSV in which no cell runs as a formula."""
     buffer = io.StringIO()
     csv.writer(buffer, lineterminator="\n").writerows([*map(_inert, row)] for row in [header, *rows])
     return buffer.getvalue().removesuffix("\n")
@@ -71,14 +82,25 @@ def _cell(value: Any, style: str) -> str:
 
 
 def latex_text(text: str) -> str:
-    return "".join(_LATEX.get(character, character) for character in printable(text))
+    """Escapes a text for LaTeX. What pdflatex can't set is transliterated for it, and kept for XeTeX and LuaTeX."""
+    parts = []
+    composed = unicodedata.normalize("NFC", printable(text))
+    for is_known, run in groupby(composed, lambda letter: letter in _LATEX or bool(_PDFLATEX_KNOWS.match(letter))):
+        letters = "".join(run)
+        if is_known:
+            parts.append("".join(_LATEX.get(letter, letter) for letter in letters))
+        else:
+            parts.append(rf"\ifdefined\Umathchar{{{letters}}}\else{{{latex_text(anyascii(letters) or '?')}}}\fi{{}}")
+    return "".join(parts)
 
 
 def markdown_text(text: str) -> str:
+    """Escapes a text for Markdown."""
     return re.sub(r"[\\`*\[\]<>|&~]|(?<!\w)_|_(?!\w)", r"\\\g<0>", printable(text))
 
 
 def table_text(header: Sequence[str], rows: Sequence[Sequence[Any]], style: str = "table") -> str:
+    """Writes a table in the style `table`, `markdown`, `latex`, `csv` or `json`."""
     if style == "json":
         return json_text([dict(zip(header, row, strict=True)) for row in rows])
     if style == "csv":
@@ -101,7 +123,7 @@ def table_text(header: Sequence[str], rows: Sequence[Sequence[Any]], style: str 
 
 
 def fitted(tabular: str) -> str:
-    """LaTeX that shrinks a table which is wider than its column."""
+    """Wraps a LaTeX table so that it shrinks if it is wider than its column."""
     return (
         r"{\providecommand{\resizebox}[3]{#3}% With graphicx, a table that is too wide is shrunk."
         "\n"
@@ -111,4 +133,5 @@ def fitted(tabular: str) -> str:
 
 
 def records_text(records: Sequence[dict[str, Any]], style: str = "table") -> str:
+    """Writes rows that all have the same keys as a table."""
     return table_text(list(records[0]), [list(record.values()) for record in records], style)

@@ -71,7 +71,7 @@ def test_nothing_to_report_says_what_to_do(tls):
     tls.add(DEMO)
     outcome = tls("report")
     assert outcome.code == 2
-    assert "tls run cascade-extractive" in outcome.err
+    assert "tls run editorial" in outcome.err
 
 
 def test_the_sql_recipes_answer(tls, server, tmp_path):

@@ -10,7 +10,7 @@ import pytest
 from processes import light_experiment
 from scripted import DEMO, write_topic
 
-from tls_assets.report.labels import labels
+from tls_assets.report.short_names import short_names
 
 EVENTS = {"2018-07-01": "Divers find twelve boys.", "2018-07-05": "Pumps drain water.", "2018-07-09": "Medics cheer."}
 SERVER = "generator.base_url=http://127.0.0.1:8000/v1,judge.base_url=http://127.0.0.1:8000/v1"
@@ -94,7 +94,7 @@ def test_leads_are_tested_as_compare_does_and_a_partial_run_is_not_best(tls, tmp
     ],
 )
 def test_experiments_are_labelled_by_what_differs(expected):
-    assert labels(list(expected)) == expected
+    assert short_names(list(expected)) == expected
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex on PATH")

@@ -73,16 +73,11 @@ def comparisons(
     trials: int,
     seed: int,
     alpha: float,
-    topics: Sequence[str] = (),
 ) -> pl.DataFrame:
     """Returns a row for each metric, unit and pair of the named experiments, or of all that have scores."""
     scored = "SELECT DISTINCT experiment FROM _scored WHERE dataset = ? AND key IS NOT NULL ORDER BY ALL"
     names = names or [name for (name,) in query(workspace, scored, [dataset])[1]]
     experiments = [_scores(workspace, dataset, name, metrics) for name in names]
-    experiments = [
-        ExperimentScores(e.name, {t: s for t, s in e.tasks.items() if not topics or t[0] in topics})
-        for e in experiments
-    ]
     if len(experiments) < 2:
         raise InputError(f"comparing takes two experiments with scores on {dataset}")
     for a, b in combinations(experiments, 2):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from tls_assets import __version__, api
+from tls_assets import api
 from tls_assets.cli import options
 from tls_assets.errors import InputError, closest
 from tls_assets.output import printable
@@ -75,21 +75,8 @@ def report(
     workspace: Path | None,
 ) -> None:
     """Write one HTML file with the timelines, their sources, their scores and what they missed."""
-    from tls_assets.files import write_whole
-    from tls_assets.pipeline.registry import check_topics
-    from tls_assets.report import paper
     from tls_assets.report.chapters import chapters
-    from tls_assets.report.pages import render
-    from tls_assets.warehouse.datasets import Datasets
+    from tls_assets.report.writing import write_report
 
-    opened = api.open_workspace(workspace)
-    datasets = Datasets(opened)
-    names = [datasets.choose(dataset)] if dataset else list(datasets.sources())
-    check_topics({topic for name in names for topic in datasets.topics(name)}, topics)
-    found = chapters(opened, names, experiments, topics)
-    page = render("report.html", chapters=found, file_names=paper.file_names(found), version=__version__)
-    write_whole(output, page.encode())
-    if figures:
-        for name, content in paper.files(found):
-            write_whole(figures / name, content)
+    write_report(chapters(api.open_workspace(workspace), dataset, experiments, topics), output, figures)
     click.echo(output)

@@ -1,22 +1,30 @@
-"""The templates. Everything is escaped, and a page holds no script."""
+"""Renders the HTML templates, in which every text is escaped."""
 
 import base64
 import re
 from functools import cache
 from typing import Any
+from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tls_assets.output import printable
 from tls_assets.text.cleaning import for_reading
 
+# A host is told from a file's name, such as report.pdf, by its "www." or by the path after it.
+_WITHOUT_SCHEME = re.compile(r"//\w|www\.\w|(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?/", re.I)
+
 
 def web_address(url: str | None) -> str | None:
-    """Only these become links: an article's `url` could as well be `javascript:...`."""
-    return url if url and re.fullmatch(r"https?://[^\s<>\"]+", url, re.I) else None
+    """Returns an article's address as a link's target, or None if it is not on the web, as `javascript:...` is not."""
+    address = (url or "").strip()
+    if _WITHOUT_SCHEME.match(address):
+        address = f"https://{address.removeprefix('//')}"
+    return quote(address, safe="%/:?#[]@!$&'()*+,;=") if re.match(r"https?://\S", address, re.I) else None
 
 
 def prose(text: str | None) -> str:
+    """Returns a text as a person should read it, without a benchmark's tokenisation or control characters."""
     return printable(for_reading(text or ""))
 
 
@@ -38,4 +46,5 @@ def _environment() -> Environment:
 
 
 def render(template: str, **values: Any) -> str:
+    """Fills one of the templates in `templates/`."""
     return _environment().get_template(template).render(values)

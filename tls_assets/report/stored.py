@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 from tls_assets.analysis.chains import Chain, state
 from tls_assets.corpus.dataset import published_within
-from tls_assets.errors import InputError, closest
 from tls_assets.pipeline.citations import cited_timeline
 from tls_assets.timeline import CitedTimeline
-from tls_assets.warehouse.catalogue import query
 from tls_assets.warehouse.datasets import Datasets
 from tls_assets.warehouse.results import Results
 from tls_assets.warehouse.workspace import Workspace
 
 
 class TimelineId(NamedTuple):
+    """Names the timeline that an experiment made for one task."""
+
     experiment: str
     topic: str
     reference: int | None
@@ -24,12 +24,14 @@ class TimelineId(NamedTuple):
 
 @dataclass(frozen=True)
 class StoredTimeline:
+    """A timeline with its sources, and the chain of results that it came from."""
+
     id: TimelineId
     timeline: CitedTimeline
     chain: Chain
 
     def coverage(self, datasets: Datasets, dataset: str) -> dict[date, int]:
-        """The number of articles on each day of its window, as they were imported then."""
+        """Counts the articles on each day of the task's window, as they were imported then."""
         topic = datasets.topics(dataset, self.chain.imported)[self.id.topic]
         task, corpus = topic.tasks[self.id.reference], self.chain.results.read("corpus", topic.corpus)
         return dict(
@@ -37,28 +39,17 @@ class StoredTimeline:
         )
 
 
-def experiments_with_timelines(workspace: Workspace, dataset: str, wanted: Sequence[str]) -> list[str]:
-    """Those wanted or else all, the best AR-1 first."""
-    sql = """SELECT experiment FROM (SELECT DISTINCT experiment, dataset FROM _bindings('timelines') WHERE is_current)
-             LEFT JOIN leaderboard USING (experiment, dataset) WHERE dataset = ? ORDER BY ar1 DESC, experiment"""
-    known = [name for (name,) in query(workspace, sql, [dataset])[1]]
-    for name in wanted:
-        if name not in known:
-            raise InputError(f"{name!r} has no timeline on {dataset}. {closest(name, known)}")
-    return list(dict.fromkeys(wanted)) or known
-
-
 def stored_timelines(
     workspace: Workspace, dataset: str, experiments: Sequence[str], topics: Sequence[str], *, as_scored: bool = True
 ) -> list[StoredTimeline]:
-    """By topic and reference, and then in the order of `experiments`."""
+    """Reads the experiments' timelines, ordered by topic and reference, and then as `experiments` is."""
     found, results = [], Results(workspace)
     for experiment in experiments:
         chains = state(workspace, dataset, experiment, results=results, as_scored=as_scored).chains
         for (topic, reference), chain in chains.items():
             if not topics or topic in topics:
                 several = sum(name == topic for name, _ in chains) > 1
-                title = topic.replace("_", " ") + f", reference {reference}" * several
+                title = topic.replace("_", " ") + (f", reference {reference}" if several else "")
                 found.append(
                     StoredTimeline(TimelineId(experiment, topic, reference), cited_timeline(title, chain), chain)
                 )

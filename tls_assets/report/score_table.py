@@ -1,8 +1,8 @@
-"""The report's tables, and their LaTeX."""
+"""The report's tables, each of which is shown on the page and written as LaTeX."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from functools import cached_property
 from textwrap import wrap
 from typing import NamedTuple
 
@@ -13,12 +13,16 @@ _LINES_A_PAGE = 40
 
 
 class Cell(NamedTuple):
+    """A table's cell. The best of a column is bold, and `mark` is a sign of significance."""
+
     text: str
     is_best: bool = False
     mark: str = ""
 
 
 class Row(NamedTuple):
+    """A table's row, which is about one experiment."""
+
     label: str
     cells: Sequence[Cell]
     flags: Sequence[str] = ()
@@ -26,29 +30,28 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """A table with its notes, which go with it wherever it is taken."""
+
     name: str
     caption: str
     header: Sequence[str]
-    """Of the cells. Each row is an experiment's."""
     rows: Sequence[Row]
     notes: Sequence[str] = ()
-    """What a reader needs beside the numbers, wherever they are taken."""
     of_words: bool = False
 
-    def files(self, name: str) -> dict[str, bytes]:
-        """As LaTeX, in parts that are each short enough for a page."""
+    @cached_property
+    def files(self) -> dict[str, bytes]:
+        """The table's LaTeX in parts that each fit a page, by their suffix."""
         parts: list[list[Row]] = [[]]
         for row in self.rows:
             if parts[-1] and sum(map(_height, [*parts[-1], row])) > _LINES_A_PAGE:
                 parts.append([])
             parts[-1].append(row)
-        return {
-            name + f".part{n}" * (n > 1) + ".tex": self._latex(rows).encode() for n, rows in enumerate(parts, start=1)
-        }
+        return {f".part{n}.tex" if n > 1 else ".tex": self._latex(rows).encode() for n, rows in enumerate(parts, 1)}
 
     def _latex(self, rows: Sequence[Row]) -> str:
-        """No float and no caption, so that it goes into either kind of float. It shrinks if it is wider than that."""
-        flags = list(dict.fromkeys(chain.from_iterable(row.flags for row in rows)))
+        """Writes the rows with no float and no caption, so that they go into either kind of float."""
+        flags = list(dict.fromkeys(flag for row in rows for flag in row.flags))
         signs = {flag: chr(ord("a") + n) if n < 26 else str(n) for n, flag in enumerate(flags)}
         side = "l" if self.of_words else "r"
         lines = [
@@ -59,25 +62,17 @@ class Table:
             for row in rows
         ]
         header = ["Experiment", *(_stacked(name, _HEADER_LETTERS, side, "b") for name in self.header)]
-        notes = [*map(latex_text, self.notes), *(f"{_raised(signs[flag])}{latex_text(flag)}." for flag in flags)]
         tabular = [
             rf"\begin{{tabular}}{{@{{}}l{side * len(self.header)}@{{\hspace{{5pt}}}}}}",
             r"\hline\noalign{\smallskip}",
-            " & ".join(header) + r" \\",
-            r"\hline\noalign{\smallskip}",
+            " & ".join(header) + r" \\ \hline\noalign{\smallskip}",
             *(" & ".join(line) + r" \\" for line in lines),
-            r"\hline",
-            r"\end{tabular}",
+            r"\hline\end{tabular}",
         ]
-        return "\n".join(
-            [
-                r"\begingroup\small\centering\setlength{\tabcolsep}{4pt}",
-                fitted("\n".join(tabular)),
-                r"\par\smallskip\footnotesize\raggedright",
-                *notes,
-                "\\par\\endgroup\n",
-            ]
-        )
+        notes = [*map(latex_text, self.notes), *(f"{_raised(signs[flag])}{latex_text(flag)}." for flag in flags)]
+        opening = r"\begingroup\small\centering\setlength{\tabcolsep}{4pt}"
+        between = r"\par\smallskip\footnotesize\raggedright"
+        return "\n".join([opening, fitted("\n".join(tabular)), between, *notes, "\\par\\endgroup\n"])
 
 
 def _height(row: Row) -> int:
@@ -89,6 +84,7 @@ def _lines(text: str, letters: int) -> list[str]:
 
 
 def _stacked(text: str, letters: int, side: str, baseline: str = "t", end: str = "") -> str:
+    """Writes a text as LaTeX, on several lines within its cell if it is longer than `letters`."""
     lines = _lines(text, letters)
     joined = r"\\".join(map(latex_text, lines)) + end
     return rf"\begin{{tabular}}[{baseline}]{{@{{}}{side}@{{}}}}{joined}\end{{tabular}}" if len(lines) > 1 else joined

@@ -12,6 +12,7 @@ from typing import NamedTuple, cast
 import numpy as np
 from lxml import etree
 from matplotlib import dates, rc_context
+from matplotlib.artist import setp
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
@@ -73,9 +74,10 @@ class Chart:
         with rc_context(style), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
             figure = self.draw(*width)
-            for text in figure.findobj(Text) if self.outlined else ():
-                text.set_path_effects([Normal()] if kind == "pdf" else [])
+            outlines = figure.findobj(Text) if self.outlined and kind == "pdf" else []
+            setp(outlines, path_effects=[Normal()])
             figure.savefig(file, format=kind, metadata=_NO_METADATA[kind])
+            setp(outlines, path_effects=[])
         return file.getvalue()
 
     def _as_element(self, document: bytes) -> str:

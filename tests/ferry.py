@@ -227,7 +227,7 @@ EXPORTS = {
 }
 EXPORTS = {name: content.encode() if isinstance(content, str) else content for name, content in EXPORTS.items()}
 PAGE = (
-    '<html><head><title>{title}</title><meta property="article:published_time" content="{day}T02:00:00Z"></head>'
+    '<html><head><title>{title}</title><meta property="article:published_time" content="{day}T02:00:00+01:00"></head>'
     "<body><nav>Home | Sport</nav>%s</body></html>"
 )
 FILLER = (

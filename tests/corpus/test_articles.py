@@ -152,7 +152,8 @@ def test_keywords_are_whole_words_in_any_case():
         ("deeper.json", b"[" * 20_000, "nested over 32 deep"),
         ("open.csv", b'date,text\n2020-01-01,"It rained\n2020-01-02,It stopped\n', "line 2"),
         ("fake.xlsx", b"date,text", "not a workbook"),
-        ("scan.pdf", b"%PDF", "CSV, TSV"),
+        ("scan.pdf", b"%PDF", "not a PDF"),
+        ("old.doc", b"text", "CSV, TSV"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

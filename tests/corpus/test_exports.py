@@ -45,7 +45,7 @@ def test_each_article_has_its_own_date_title_and_text(tmp_path, name):
     ],
 )
 def test_real_layouts(shared, name, count, first, last):
-    days, titles, texts = zip(*read(shared / "exports" / name), strict=True)
+    days, titles, texts = zip(*read(shared / "exports" / name, timezone="UTC"), strict=True)
     assert (len(days), str(days[0]), str(days[-1])) == (count, first, last)
     assert all(titles) and all(texts)
     for field in ("BYLINE", "Length:", "LOAD-DATE", "Load-Date", "Rights Reserved", "Star Edition", "Document TEST"):
@@ -156,16 +156,16 @@ def test_a_table_with_no_text_and_no_title_is_refused(tmp_path):
 def test_xml_that_is_no_feed_is_skipped_in_a_folder_and_refused_alone(tmp_path):
     saved(tmp_path, "a.rss", EXPORTS["feed.rss"])
     other, notes = saved(tmp_path, "map.xml", "<urlset/>"), Counter()
-    assert (read(tmp_path, notes), notes) == (RIGHT, {"files of other kinds skipped": 1})
+    with warns(r"Skipped .*map\.xml"):
+        assert (read(tmp_path, notes), notes) == (RIGHT, {"files skipped": 1})
     with pytest.raises(InputError, match=r"map\.xml: neither RSS nor Atom"):
         read(other)
 
 
-def test_an_encoding_is_named_or_else_warned_of(tmp_path):
+def test_an_encoding_is_found_unless_it_is_named(tmp_path):
     path = saved(tmp_path, "a.csv", "date,text\n2021-05-03,Паром сел на мель.".encode("cp1251"))
-    assert read(path, encoding="windows-1251")[0][2] == "Паром сел на мель."
-    with warns("not UTF-8, so read as windows-1252.*--encoding"):
-        read(path)
+    assert read(path)[0][2] == "Паром сел на мель."
+    assert read(path, encoding="koi8-r")[0][2].startswith("оЮПНЛ")
     with pytest.raises(InputError, match=r"a\.csv, line 2: not utf-8 text"):
         read(path, encoding="utf-8")
     with pytest.raises(InputError, match="--encoding: 'rot13' is no encoding"):
@@ -173,9 +173,9 @@ def test_an_encoding_is_named_or_else_warned_of(tmp_path):
 
 
 def test_a_stray_byte_leaves_the_rest_of_a_file_alone(tmp_path):
-    path = saved(tmp_path, "a.csv", "date,text\n2021-05-03,Zoë – “Łucja” paid ".encode() + b"\xa35.")
-    with warns("not UTF-8"):
-        assert read(path)[0][2] == "Zoë – “Łucja” paid £5."
+    text = f"{FILLER}Zoë said that the crew’s café had paid"
+    path = saved(tmp_path, "a.csv", f'date,text\n2021-05-03,"{text} '.encode() + b'\xa35."')
+    assert read(path)[0][2] == f"{text} £5."
 
 
 def zipped(parts):

@@ -2,7 +2,6 @@
 
 import json
 from collections import Counter
-from datetime import date
 
 import pytest
 from ferry import RIGHT
@@ -96,10 +95,15 @@ def test_a_query_that_may_be_a_slip_is_warned_of(query, said):
         selected(records(STORMS), query=query)
 
 
-def test_german_keeps_its_sentences_whole_on_their_publication_days(capsys):
-    timeline = tls_assets.summarize(records(GERMAN), query="Haus", language="de-DE")
-    assert timeline == {date.fromisoformat(day): [text] for day, text in GERMAN[:2]}
-    assert "dated by publication alone" in capsys.readouterr().err
+@pytest.mark.parametrize("language", [None, "de-DE"])
+def test_german_is_split_and_searched_by_its_own_rules(language):
+    corpus = selected(records(GERMAN), query="Haus", language=language).corpus
+    assert corpus.select("language", "sentences").rows() == [("de", [text]) for _, text in GERMAN[:2]]
+
+
+def test_each_article_has_its_own_language():
+    more = [GERMAN[0], ("2021-07-16", "渡轮沉没"), ("2021-07-17", "De veerboot is gezonken en de eigenaar is weg.")]
+    assert selected([*FERRY, *records(more)]).corpus["language"].to_list() == [None, None, None, "de", "zh", "nl"]
 
 
 def test_a_chinese_keyword_is_found_inside_a_sentence():
@@ -122,9 +126,6 @@ def test_headlines_alone_make_a_timeline(method):
 @pytest.mark.parametrize(
     ("more", "said"),
     [
-        (GERMAN[:1], "1 of 4 articles seem not to be in English.*--language de"),
-        ([("2021-05-03", "渡轮沉没")], "1 of 4 articles seem not to be in English.*--language zh"),
-        ([("2021-05-03", "De veerboot is gezonken en de eigenaar was of is weg.")], "--language nl"),
         ([("2121-05-03", "The crew spoke.")], r"in the future: 2121-05-03 \('The crew spoke.'\)"),
         ([("2012-05-03", "The crew spoke.")], "far from the rest: 2012-05-03"),
         ([(f"2021-05-0{n}", "Our site has changed.") for n in range(1, 5)], "4 of 7 articles have the same text"),
@@ -135,10 +136,9 @@ def test_what_looks_wrong_is_warned_of(more, said):
         selected([*FERRY, *records(more)])
 
 
-@pytest.mark.filterwarnings("error")
 def test_english_headlines_are_not_taken_for_another_language():
     titles = ["Sultan Qaboos of Oman dies", "Guitarist Eddie Van Halen dies, aged 65", "Bridge 0", "Matovič resigns"]
-    assert len(selected([{"date": "2020-01-10", "title": title} for title in titles]).corpus) == 4
+    assert selected([{"date": "2020-01-10", "title": title} for title in titles]).corpus["language"].null_count() == 4
 
 
 @pytest.mark.parametrize("titled", [True, False])

@@ -40,7 +40,7 @@ def test_every_form_reads_alike(tmp_path, name, data):
     ("name", "text", "message"),
     [
         ("a.txt", "2020-02-30\nx", "line 1: '2020-02-30' is not a full, valid date"),
-        ("a.txt", f"2020-03-01\nx\n{RULE}\n2020-04\ny", "line 4: '2020-04'"),
+        ("a.txt", f"2020-03-01\nx\n{RULE}\n2020-04-31\ny", "line 4: '2020-04-31'"),
         ("a.txt", f"2020-03-01\nx\n{RULE}\nstray", "line 4: expected a date"),
         ("a.txt", "no dates here", "no line holds a date"),
         ("a.csv", "date,text\n03/04/2020,x", "line 2: '03/04/2020' could be day/month"),

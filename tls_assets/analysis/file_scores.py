@@ -1,4 +1,4 @@
-"""`score`: anyone's timelines against their references, from memory, files or folders. It needs no workspace."""
+"""Scores anyone's timelines against their references, from memory, files or folders. It needs no workspace."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from tls_assets.corpus.timeline_files import read_timelines
+from tls_assets.corpus.timeline_folders import entries, files_by_topic, one_for_each, unnumbered
 from tls_assets.errors import InputError
 from tls_assets.metrics import scoring
 from tls_assets.metrics.rouge import f_score
@@ -20,8 +21,10 @@ Timelines = scoring.AnyTimeline | str | PathLike[str]
 
 
 class _Task(NamedTuple):
+    """A prediction, and the references that it is scored against."""
+
     topic: str | None
-    """Known where the references come from a folder."""
+    """The topic's name, where the references come from a folder."""
     prediction: Timeline
     references: list[Timeline]
 
@@ -36,7 +39,7 @@ def score(
     settings: Sequence[str] | Mapping[str, Any] = (),
     workspace: str | PathLike[str] | None = None,
 ) -> dict[str, Any]:
-    """ROUGE-1 and -2 in every variant, and Date-F1, of a timeline against one or more references.
+    """Computes ROUGE-1 and -2 in every variant, and Date-F1, of a timeline against one or more references.
 
     AR-1 is `score(...)["align+ m:1"]["rouge_1"]["f_score"]`. With `semantic`, the judge adds the metrics of semantic
     alignment under "semantic". A timeline is a mapping of dates to sentences, or a path. Several predictions, in a
@@ -83,12 +86,11 @@ def _tasks(prediction: Timelines, references: list[Timelines]) -> list[_Task]:
 
 
 def _read(given: Timelines, name: str) -> list[tuple[str | None, Timeline]]:
-    """Each timeline, with its topic where that is known: in news-tls's layout, or else in a folder of plain files."""
+    """Reads each timeline, with its topic where the folder's layout gives that."""
     if not isinstance(given, str | PathLike):
         return [(None, scoring.checked(given, name))]
     if not (path := Path(given)).is_dir():
         return [(None, timeline) for timeline in read_timelines(path)]
-    from tls_assets.corpus.timeline_folders import entries
 
     if files := sorted([*path.glob("timelines.jsonl"), *path.glob("*/timelines.jsonl")]):
         return [(file.resolve().parent.name, timeline) for file in files for timeline in read_timelines(file)]
@@ -96,9 +98,7 @@ def _read(given: Timelines, name: str) -> list[tuple[str | None, Timeline]]:
 
 
 def _tasks_by_name(predictions: Path, references: list[Timelines]) -> list[_Task]:
-    """One task for each reference, as on the leaderboard."""
-    from tls_assets.corpus.timeline_folders import entries, files_by_topic, one_for_each, unnumbered
-
+    """Pairs two folders by name, with one task for each reference, as on the leaderboard."""
     if len(references) != 1 or isinstance(references[0], Mapping) or not (folder := Path(references[0])).is_dir():
         raise InputError(f"{predictions}: is a folder, so it takes one folder of references, with the same names")
     own = {name.lower() for name in entries(predictions).values()}
@@ -122,7 +122,7 @@ def _tasks_by_name(predictions: Path, references: list[Timelines]) -> list[_Task
 
 
 def _averaged(parts: list[Any], *, f_of_means: bool = True) -> Any:
-    """Over tasks, as the field does: the means of P and R, and F from those."""
+    """Averages scores over tasks as the field does: it takes the means of P and R, and F from those."""
     if len(parts) == 1 or isinstance(parts[0], str):
         return parts[0]
     if not isinstance(parts[0], dict):

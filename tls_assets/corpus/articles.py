@@ -1,8 +1,8 @@
-"""From records to a corpus: dates read, texts cleaned, and all that is dropped counted."""
+"""The path from a user's files to a corpus: records are read, cleaned and dated, and all that is dropped is counted."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import UTC, date, datetime, time
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,102 +10,96 @@ from typing import Any
 import polars as pl
 
 from tls_assets.corpus.dataset import Article, corpus_frame
-from tls_assets.corpus.days import AmbiguousDateError, Spelling, time_zone
+from tls_assets.corpus.oddities import warn_of_misreading
+from tls_assets.corpus.publication_days import Stamp, local_days, stamps_of
 from tls_assets.corpus.readers.columns import from_mappings
-from tls_assets.corpus.readers.fields import as_text, body_of, title_of
+from tls_assets.corpus.readers.fields import address_of, as_text, body_of, title_of
 from tls_assets.corpus.readers.folders import read_files
 from tls_assets.corpus.readers.parquet import frame_records
 from tls_assets.corpus.readers.records import Reading, Record
 from tls_assets.errors import InputError
-from tls_assets.text.languages import ENGLISH, language_code
+from tls_assets.text.languages import ENGLISH, language_code, languages_of
 from tls_assets.text.sentences import split_sentences
 
-Articles = str | PathLike[str] | pl.DataFrame | Iterable[Mapping[str, Any]]
+log = logging.getLogger(__name__)
 
-_YEARS = range(1500, 2200)
-_NO_DATE = datetime(1970, 1, 1, tzinfo=UTC)
-"""Unix time 0, which is what programs write when they have no date."""
+Articles = str | PathLike[str] | pl.DataFrame | Iterable[Mapping[str, Any]]
+"""What a user can give as articles: the path of a file or a folder, a frame, or records."""
 
 
 def read_articles(source: Articles, reading: Reading, notes: Counter[str]) -> pl.DataFrame:
+    """Reads a user's articles as a corpus. `notes` counts what is dropped or changed on the way."""
     reading.check()
-    name = "articles"
-    if isinstance(source, str | PathLike):
-        name = str(source)
-        groups = read_files(Path(source).expanduser(), reading, notes)
-    elif isinstance(source, pl.DataFrame):
-        groups = {name: frame_records(source, reading, name)}
-    elif isinstance(source, Iterable) and not isinstance(source, Mapping):
-        groups = {name: from_mappings(((f"article {n}", row) for n, row in enumerate(source, 1)), reading, name)}
-    else:
-        raise InputError(f"articles: expected a path, records or a Polars frame, not {type(source).__name__}")
-    undated: list[str] = []
-    articles = [
-        article
-        for group, records in groups.items()
-        for article in _articles(records, _days(records, group, reading, notes), reading, undated, notes)
-    ]
-    if undated:
-        notes[f"undated articles dropped (the first: {undated[0]})"] += len(undated)
-    # Sorted, so that neither the order of rows nor the kind of file changes the result.
-    corpus = corpus_frame(sorted(articles, key=lambda each: (each.published, each.title or "", each.text)), notes)
-    if corpus.is_empty():
+    name = str(source) if isinstance(source, str | PathLike) else "articles"
+    found: list[tuple[Article, Stamp]] = []
+    for group, records in _records(source, reading, notes).items():
+        read = list(_articles(records, stamps_of(records, group, reading), reading, notes))
+        warn_of_misreading(group, [article for article, _ in read])
+        found += read
+    if not found:
         dropped = "".join(f"; {count} {note}" for note, count in notes.items())
         raise InputError(f"{name}: holds no article with a date and a text{dropped}")
+    days = local_days([stamp for _, stamp in found], [article.text for article, _ in found], reading.timezone, notes)
+    dated = [
+        article._replace(published=day, doubtful_day=stamp.doubt)
+        for (article, stamp), day in zip(found, days, strict=True)
+    ]
+    # Sorted, so that neither the order of rows nor the kind of file changes the result.
+    dated.sort(key=lambda article: (article.published, article.title or "", article.text))
+    corpus = corpus_frame(_with_languages(dated, reading.language), notes)
     if bare := int((corpus["text"] == "").sum()):
         notes["articles have a headline and no body"] += bare
     return corpus
 
 
+def _records(source: Articles, reading: Reading, notes: Counter[str]) -> dict[str, list[Record]]:
+    if isinstance(source, str | PathLike):
+        return read_files(Path(source).expanduser(), reading, notes)
+    if isinstance(source, pl.DataFrame):
+        return {"articles": frame_records(source, reading, "articles")}
+    if isinstance(source, Iterable) and not isinstance(source, Mapping):
+        numbered = ((f"article {n}", row) for n, row in enumerate(source, 1))
+        return {"articles": from_mappings(numbered, reading, "articles")}
+    raise InputError(f"articles: expected a path, records or a Polars frame, not {type(source).__name__}")
+
+
 def _articles(
-    records: list[Record], days: list[date | None], reading: Reading, undated: list[str], notes: Counter[str]
-) -> Iterator[Article]:
-    language = language_code(reading.language or ENGLISH)
-    for record, day in zip(records, days, strict=True):
-        place = record.place
-        title = title_of(record.title, record.outlet, place)
-        body = body_of(list(record.texts), title.text, language, place)
-        if not body.text and not title.text:
-            kind = "placeholder" if title.was_placeholder or body.was_placeholder else "empty"
-            notes[
-                "articles cut off within their first sentence dropped" if body.was_cut else f"{kind} articles dropped"
-            ] += 1
-        elif not day:
-            undated.append(place + (f", {str(record.date)[:40]!r}" if record.date else ""))
-        else:
+    records: list[Record], stamps: list[Stamp | None], reading: Reading, notes: Counter[str]
+) -> Iterator[tuple[Article, Stamp]]:
+    """Cleans each record, and drops one that has no text or no date."""
+    undated = ""
+    for record, stamp in zip(records, stamps, strict=True):
+        title = title_of(record)
+        body = body_of(record, title.text, language_code(reading.language or ENGLISH))
+        if stamp and (body.text or title.text):
             if body.was_cut:
                 notes["articles are cut off, and only their whole sentences are kept"] += 1
-            url = as_text(record.url, place)
-            article = Article(as_text(record.id, place) or url, day, title.text or None, body.text, url=url or None)
-            if language != ENGLISH:
-                notes[
-                    f"articles in {language!r} are dated by publication alone: only English dates are read in text"
-                ] += 1
-                article = article._replace(sentences=split_sentences(body.text, language), language=language)
+            url = address_of(record)
+            name = record.name or as_text(record.id, record.place) or url or ""
+            yield Article(name, stamp.moment.date(), title.text or None, body.text, url=url), stamp
+            continue
+        if body.text or title.text:
+            undated = undated or record.place + (f", {str(record.date)[:40]!r}" if record.date else "")
+            notes[f"undated articles dropped (the first: {undated})"] += 1
+        elif body.was_cut:
+            notes["articles cut off within their first sentence dropped"] += 1
+        else:
+            notes[
+                f"{'placeholder' if title.was_placeholder or body.was_placeholder else 'empty'} articles dropped"
+            ] += 1
+        if record.name:
+            lacking = "no date, and its name has none" if body.text or title.text else "no text"
+            log.warning(f"Skipped {record.place}: it has {lacking}")
+
+
+def _with_languages(articles: list[Article], named: str | None) -> Iterator[Article]:
+    """Marks each article that is not in English with its language, and splits it by that language's rules."""
+    openings = pl.Series([f"{article.title or ''}\n{article.text[:1000]}" for article in articles])
+    languages = [language_code(named)] * len(articles) if named else languages_of(openings)
+    if not named and (others := Counter(language for language in languages if language != ENGLISH)):
+        log.info(f"Languages found: {', '.join(f'{code} in {n} articles' for code, n in others.most_common())}")
+    for article, language in zip(articles, languages, strict=True):
+        if language == ENGLISH:
             yield article
-
-
-def _days(records: list[Record], source: str, reading: Reading, notes: Counter[str]) -> list[date | None]:
-    spelling = Spelling.of((record.date for record in records), source, reading.day_first)
-    moments = [_moment(record, spelling) for record in records]
-    if reading.timezone:
-        zone = time_zone(reading.timezone)
-        # A source that stamps everything at midnight knows only days.
-        timed = any(moment.time() != time() for moment in moments if moment)
-        if unmoved := sum(not (timed and moment.tzinfo) for moment in moments if moment):
-            notes["dates lack a time or a zone, and are not moved by --timezone"] += unmoved
-        moments = [moment.astimezone(zone) if moment and timed and moment.tzinfo else moment for moment in moments]
-    return [moment.date() if moment else None for moment in moments]
-
-
-def _moment(record: Record, spelling: Spelling) -> datetime | None:
-    try:
-        moment = spelling.moment(record.date, record.place)
-    except AmbiguousDateError:
-        raise InputError(
-            f"{record.place}: {record.date!r} could be day/month or month/day, and the other dates don't settle which. "
-            "Pass --day-first or --month-first"
-        ) from None
-    except InputError:
-        return None
-    return moment if moment.year in _YEARS and moment != _NO_DATE else None
+        else:
+            yield article._replace(sentences=split_sentences(article.text, language), language=language)

@@ -1,4 +1,4 @@
-"""What a reader returns: topics with their articles and references, and a count of all that was dropped."""
+"""A dataset's parts: articles, the corpus that holds them, and topics with their references."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -32,6 +32,8 @@ TIMELINE = pl.Schema({"date": pl.Date(), "sentences": pl.List(pl.String)})
 
 
 class Article(NamedTuple):
+    """One row of a corpus."""
+
     article_id: str
     published: date
     title: str | None
@@ -45,6 +47,8 @@ class Article(NamedTuple):
 
 @dataclass
 class Topic:
+    """One story: its articles, its reference timelines, and a count of what was dropped as they were read."""
+
     name: str
     keywords: list[str]
     corpus: pl.DataFrame
@@ -53,14 +57,14 @@ class Topic:
 
 
 def story_label(name: str, keywords: list[str]) -> str:
-    """What a prompt calls a topic: its name if that holds a keyword, as an entity's does, else the keywords."""
+    """Gives what a prompt calls a topic: its name if that holds a keyword, as an entity's does, else the keywords."""
     name = name.replace("_", " ")
     spelled = " " in name and any(keyword in name.lower() for keyword in keywords)
     return name if spelled or not keywords else " ".join(keywords)
 
 
 def corpus_frame(articles: Iterable[Article], notes: Counter[str]) -> pl.DataFrame:
-    """Articles in order of publication, each once, under ids that are unique within the topic."""
+    """Makes a corpus of articles: in order of publication, each once, under ids that are unique within the topic."""
     kept: dict[str, Article] = {}
     seen: set[str] = set()
     for article in articles:
@@ -80,12 +84,15 @@ def corpus_frame(articles: Iterable[Article], notes: Counter[str]) -> pl.DataFra
 
 
 def published_within(corpus: pl.DataFrame, first: date | None, last: date | None) -> pl.DataFrame:
+    """Selects the articles between two days, either of which may be open."""
     return corpus.filter(pl.col("published").is_between(first or date.min, last or date.max))
 
 
 def timeline_frame(timeline: Timeline) -> pl.DataFrame:
+    """Turns a timeline into the table that stores it."""
     return pl.DataFrame({"date": list(timeline), "sentences": list(timeline.values())}, schema=TIMELINE).sort("date")
 
 
 def as_timeline(frame: pl.DataFrame) -> Timeline:
+    """Turns a stored table back into a timeline."""
     return dict(frame.select("date", "sentences").iter_rows())

@@ -1,43 +1,43 @@
-"""The day that a user's file gives an article or an entry. Dates inside a text are found by `dates`."""
+"""Parses the date that a file gives an article or an entry. Dates inside sentences are found by `text.dates`."""
 
 import logging
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
-from functools import lru_cache
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
+from tls_assets.corpus.time_zones import ZONE_HOURS
 from tls_assets.errors import InputError
+from tls_assets.text.calendar import months_in, weekdays_in
 
 log = logging.getLogger(__name__)
 
-_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?: ?[T ] ?\d.*)?")
-_YEAR_LAST = re.compile(r"(?<![\d./:-])(\d\d?)([-/. ])(\d\d?)\2(\d{4}|\d\d)(?![\d/:-])")
+_YEAR, _DAY, _WORD = r"(?P<year>\d{4})", r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º|\.)?", r"(?P<word>[^\W\d_]{3,12})\.?"
+_YEAR_FIRST = re.compile(rf"(?<!\d){_YEAR} ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)(?!\d)[日일]?")
+_YEAR_LAST = re.compile(r"(?<![\d./:-])(\d\d?)( ?[-/.] ?| )(\d\d?)\2(?P<year>\d{4}|\d\d)(?![\d/:]|-\d)")
+_SHAPES = (
+    _YEAR_FIRST,
+    _YEAR_LAST,
+    re.compile(rf"(?<![\d:]){_DAY}(?: de | of |[ /-]?){_WORD},?(?: del? |[ /-]?){_YEAR}(?!\d)", re.I),
+    re.compile(rf"(?<![^\W\d_]){_WORD}[ /-]?{_DAY}(?:, ?|[ /-]){_YEAR}", re.I),
+    re.compile(rf"(?<!\d){_YEAR}[./ -] ?{_WORD}[/ -]{_DAY}(?![\d:])", re.I),
+)
+_PERIOD = re.compile(
+    rf"(?:{_WORD},?[ -]|(?P<before>\d\d?)[/.])?{_YEAR}(?:[-/.](?P<after>\d\d?)(?: ?T.*)?)?(?<=[\dZ])", re.I
+)
+_FIGURES_IN_PATH = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_./]?)(0[1-9]|1[0-2])\2(0[1-9]|[12]\d|3[01])(?!\d)")
 _THREE_PAIRS = re.compile(r"\s*(\d\d)([-/.])(\d\d)\2(\d\d)(?![\d/:-])")
-_NUMBER = re.compile(r"\d+(?:\.\d+)?")
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-DATE_SPELLING = (
-    r"\d{4}[-/.]\d\d?[-/.]\d\d?(?:[T ][\d:.+Z-]+)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}"
-    rf"|(?:[a-z]+day,? )?(?:\d\d?(?:st|nd|rd|th)?[ -]{_MONTH}|{_MONTH} \d\d?(?:st|nd|rd|th)?),?[ -]\d{{4}}"
-)
-ANY_LANGUAGE = (
-    r"\d\d?(?:\.|er|º)? (?:de )?[^\W\d]{3,12}\.? (?:de )?\d{4}|[^\W\d]{3,12}\.? \d\d?, \d{4}"
-    r"|\d{4} ?[年년] ?\d\d? ?[月월] ?\d\d? ?[日일]"
-)
-"""The shapes of a date whose month is named in whatever language, as news databases write them."""
-_ONE_DATE = re.compile(rf"\D*?({ANY_LANGUAGE})(?!.*\d{{4}}).*")
-_LANGUAGES = ["de", "fr", "es", "it", "nl", "pt", "sv", "da", "pl", "cs", "tr", "ru", "uk", "zh", "ja", "ko"]
-# Only abbreviations that mean one thing in news feeds: IST, for one, is India's, Ireland's and Israel's.
-_HOURS = {"PST": -8, "PDT": -7, "MST": -7, "MDT": -6, "CST": -6, "CDT": -5, "EST": -5, "EDT": -4, "BST": 1}
-_HOURS |= {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13}
-_OFFSET = re.compile(r"(?:UTC|GMT)? ?([+−-]) ?([01]?\d)(?::?([0-5]\d))?", re.I)
-_LONGEST_DATE = 100
+_DIGITS_ONLY = re.compile(r"(?:1[5-9]|2[01])\d{6}(?:\d\d){0,3}")
+_CLOCK = re.compile(r"\d\d?:\d\d.*")
+_LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt", "sv", "da", "nb", "fi", "pl", "cs", "hu", "ro", "el", "tr")
+_LANGUAGES += ("ru", "uk")
+_LONGEST_DATE = 150
 
 
 class AmbiguousDateError(InputError):
-    pass
+    """A date such as 03/04/2020, in a file that doesn't show whether the day or the month comes first."""
 
 
 @dataclass(frozen=True)
@@ -46,80 +46,116 @@ class Spelling:
 
     day_first: bool | None
     year_first: bool = False
+    guessed: bool = False
+    """Whether the order is only the likeliest one."""
 
     @classmethod
     def of(cls, values: Iterable[Any], source: str, day_first: bool | None = None) -> "Spelling":
-        """`day_first` is what the user said. A reading that rests on likelihood alone is warned of."""
+        """Finds the spelling of a file's dates, unless the user gave `day_first`. Warns of a guess."""
         if day_first is not None:
             return cls(day_first)
         written = [value[:_LONGEST_DATE] for value in values if isinstance(value, str)]
         found = [match for value in written if (match := _YEAR_LAST.search(value))]
-        spelling = cls(day_order(written))
         if found and _has_year_first(written):
-            spelling, reading = cls(None, year_first=True), "with the year first, since the dates then lie together"
-        elif spelling.day_first and all(int(match[1]) <= 12 for match in found):
-            found, reading = [match for match in found if match[1] != match[3]], "with the day first, as dots suggest"
+            spelling, how = cls(None, True, True), "with the year first, since the dates then lie together"
+        elif day_order(written) and all(int(match[1]) <= 12 for match in found):
+            spelling, how = cls(True, guessed=True), "with the day first, as dots suggest"
+            if not (found := [match for match in found if int(match[1]) != int(match[3])]):
+                return cls(True)
         else:
-            return spelling
-        for match in found[:1]:
-            advice = "Pass --day-first or --month-first to settle it"
-            log.warning(f"{source}: {match[0]} was read {reading}. {advice}")
+            return cls(day_order(written))
+        log.warning(f"{source}: {found[0][0]} was read {how}. Pass --day-first or --month-first to settle it")
         return spelling
 
     def moment(self, value: Any, place: str) -> datetime:
-        """With its time zone, if it names one."""
+        """Parses a full date, with its time and zone if it has them."""
         if isinstance(value, date):
             return value if isinstance(value, datetime) else datetime.combine(value, time())
         text = " ".join(str(value)[:_LONGEST_DATE].split())
+        if self.year_first and _THREE_PAIRS.match(text):
+            text = f"{_full_year(int(text[:2]))}{text[2:]}"
         try:
-            if _NUMBER.fullmatch(text) and (counted := _counted(float(text))):
-                return counted
-            if self.year_first and _THREE_PAIRS.match(text):
-                text = f"{_full_year(int(text[:2]))}{text[2:]}"
-            if found := _YEAR_FIRST.fullmatch(text):
-                return _timed(datetime(int(found[1]), int(found[2]), int(found[3])), text)
-            found = _YEAR_LAST.search(text)
-            day_first = day_order([text]) if self.day_first is None else self.day_first
-            if not found or day_first is not None or int(found[1]) == int(found[3]):
-                return _spelled(text, bool(found and day_first))
+            if re.fullmatch(r"\d+(?:\.\d+)?", text):
+                return _from_number(text)
+            if not (found := next(written_dates(text), None)):
+                return _parsed(text)
+            if day := self._day(found):
+                return _with_time(day, text[found.end() :])
         except (ValueError, ArithmeticError):
             raise InputError(f"{place}: {value!r} is not a full, valid date. Write it as YYYY-MM-DD") from None
         raise AmbiguousDateError(f"{place}: {value!r} could be day/month or month/day. Write it as YYYY-MM-DD")
 
     def day(self, value: Any, place: str) -> date:
-        """The calendar day as written: a time zone is dropped, not converted."""
+        """Parses the calendar day as it is written: a time zone is dropped, not converted."""
         return self.moment(value, place).date()
+
+    def _day(self, found: re.Match[str]) -> date | None:
+        """Builds the day that `written_dates` found, or None where the order of its numbers is unknown."""
+        year = int(found["year"]) if len(found["year"]) == 4 else _full_year(int(found["year"]))
+        if found.re is not _YEAR_LAST:
+            month = int(found["month"]) if found.re is _YEAR_FIRST else month_number(found["word"])
+            return date(year, month, int(found["day"]))
+        first, second = int(found[1]), int(found[3])
+        day_first = day_order([found[0]]) if self.day_first is None or max(first, second) > 12 else self.day_first
+        if day_first is None and first != second and min(first, second) <= 12:
+            return None
+        return date(year, second, first) if day_first else date(year, first, second)
 
 
 def parse_day(value: Any, place: str, day_first: bool | None = None) -> date:
+    """Parses one date by itself. `place` says where it stands, for an error."""
     return Spelling(day_first).day(value, place)
 
 
+def parse_period(value: Any) -> tuple[date, str] | None:
+    """Parses a month or a year, such as "July 1992", 1992-07 or 1992, as its first day and "month" or "year"."""
+    if not (found := _PERIOD.fullmatch(str(value).strip().removesuffix(".0"))):
+        return None
+    figures = found["before"] or found["after"]
+    month = month_number(found["word"]) if found["word"] else int(figures or 1)
+    if not 1 <= month <= 12 or not 1000 <= int(found["year"]) < 2200:
+        return None
+    return date(int(found["year"]), month, 1), "month" if figures or found["word"] else "year"
+
+
+def written_dates(text: str) -> Iterator[re.Match[str]]:
+    """Finds the full dates in a line, in order. They may be in figures, or name their month in a European language."""
+    for found in sorted((found for shape in _SHAPES for found in shape.finditer(text)), key=lambda each: each.start()):
+        if "word" not in found.re.groupindex or month_number(found["word"]):
+            yield found
+
+
+def day_in_path(path: object) -> datetime | None:
+    """Finds the last date in an address or a file's path, such as /2021/03/01/ or /2021/mar/01/."""
+    # An archive's address starts with the day of archiving, and a query holds numbers of every kind.
+    text = re.split(r"\?|(?<=\d)/https?:", path)[-1 if "archive." in path else 0] if isinstance(path, str) else ""
+    figures = ["-".join(found.group(1, 3, 4)) for found in _FIGURES_IN_PATH.finditer(text)]
+    try:
+        return Spelling(None).moment([*re.findall(r"/(\d{4}/[a-z]{3}/\d\d)/", text), *figures][-1], "")
+    except (IndexError, InputError):
+        return None
+
+
+def month_number(word: str) -> int:
+    """Gives the number of the month that a word names in a European language, or 0."""
+    return next(filter(None, (months_in(language).get(word.lower()) for language in _LANGUAGES)), 0)
+
+
+def is_weekday(word: str) -> bool:
+    """Tells whether a word names a weekday in a European language."""
+    return any(word.lower() in weekdays_in(language) for language in _LANGUAGES)
+
+
 def day_order(values: list[str]) -> bool | None:
-    """Whether a file writes the day before the month, if any one of its dates settles that."""
+    """Tells whether a file writes the day before the month, if any one of its dates settles that."""
     found = [match for value in values if (match := _YEAR_LAST.search(value[:_LONGEST_DATE]))]
     month_first = any(int(match[3]) > 12 for match in found)
-    day_first = any(int(match[1]) > 12 or (match[2] == "." and not month_first) for match in found)
+    day_first = any(int(match[1]) > 12 or ("." in match[2] and not month_first) for match in found)
     return day_first if day_first != month_first else None
 
 
-def time_zone(name: str) -> tzinfo:
-    """A place such as America/New_York, an abbreviation, or an offset from UTC."""
-    from zoneinfo import ZoneInfo, available_timezones
-
-    if found := _OFFSET.fullmatch(name.strip()):
-        offset = timedelta(hours=int(found[2]), minutes=int(found[3] or 0))
-        return timezone(offset if found[1] == "+" else -offset)
-    wanted = name.strip().replace(" ", "_").upper()
-    if known := [zone for zone in available_timezones() if zone.upper() == wanted]:
-        return ZoneInfo(known[0])
-    if wanted in _HOURS:
-        return timezone(timedelta(hours=_HOURS[wanted]))
-    raise InputError(f"--timezone: {name!r} is no time zone. Give a name such as America/New_York, or UTC-5")
-
-
 def far_off(days: Sequence[date]) -> list[date]:
-    """Days that a long silence parts from all the rest, as a mistyped year does."""
+    """Finds the days that a long silence parts from all the rest, as a mistyped year does."""
     ordered = sorted(set(days))
     few = max(1, len(ordered) // 10)
     # With only two days, nothing but a lifetime between them shows that one is wrong.
@@ -132,7 +168,7 @@ def far_off(days: Sequence[date]) -> list[date]:
 
 
 def _has_year_first(values: list[str]) -> bool:
-    """23-03-06 is valid either way. But a story's dates lie close together, and the wrong order scatters them."""
+    """Tells whether dates such as 23-03-06 start with the year. The wrong order scatters a story's dates."""
     found = [match for value in values if (match := _THREE_PAIRS.match(value))]
     try:
         days = [date(_full_year(int(match[1])), int(match[3]), int(match[4])) for match in found]
@@ -143,58 +179,46 @@ def _has_year_first(values: list[str]) -> bool:
 
 
 def _full_year(two_digits: int) -> int:
-    """News is not from the future."""
+    """Adds the century to a year, so that it is no later than next year."""
     return 2000 + two_digits if 2000 + two_digits <= date.today().year + 1 else 1900 + two_digits
 
 
-def _counted(number: float) -> datetime | None:
-    """A spreadsheet's serial number, YYYYMMDD, or Unix time. Their sizes tell them apart."""
+def _from_number(text: str) -> datetime:
+    """Reads YYYYMMDD with or without a time, a spreadsheet's serial number, or Unix time."""
+    number = float(text)
+    if stamp := _DIGITS_ONLY.fullmatch(text.partition(".")[0]):
+        # Unix time in seconds has ten digits too, and has begun with 15, 16 or 17 since 2017.
+        with suppress(ValueError):
+            if len(stamp[0]) != 10 or text >= "19":
+                return datetime.strptime(stamp[0].ljust(14, "0"), "%Y%m%d%H%M%S")
     if 10_000 <= number < 80_000:
         return datetime(1899, 12, 30) + timedelta(int(number))
-    if 1.5e7 <= number < 2.2e7:
-        return datetime.strptime(str(int(number)), "%Y%m%d")
     for unit in (1, 1e3, 1e6, 1e9):
         if 1e8 <= number / unit < 4e9:
             return datetime.fromtimestamp(number // unit, UTC)
-    return None
+    raise ValueError(text)
 
 
-def _timed(day: datetime, text: str) -> datetime:
-    """A time that can't be read leaves the day standing."""
-    for parse in (datetime.fromisoformat, _spelled):
+def _with_time(day: date, rest: str) -> datetime:
+    """Adds the time and zone that follow a date. A time that can't be read leaves the day standing."""
+    for parse in (datetime.fromisoformat, _parsed):
         with suppress(ValueError, ArithmeticError):
-            if (moment := parse(text)).date() == day.date():
+            if (clock := _CLOCK.search(rest)) and (moment := parse(f"{day} {clock[0]}")).date() == day:
                 return moment
-    return day
+    return datetime.combine(day, time())
 
 
-def _spelled(text: str, day_first: bool = False) -> datetime:
+def _parsed(text: str) -> datetime:
+    """Parses a date with dateutil, and refuses one that lacks its year, month or day."""
     from dateutil.parser import parse
 
+    def seconds(name: str | None, offset: int | None) -> int | None:
+        return ZONE_HOURS[name] * 3600 if offset is None and name in ZONE_HOURS else offset
+
     # The parser takes GMT+3 as POSIX does, for three hours behind, and refuses a name after an offset.
-    text = re.sub(r"(?:GMT|UTC|, )(?=[+-]\d)|(?<=[+-]\d{4}) [A-Z]{3,4}$", " ", text)
-    try:
-        # It fills in what is missing, so two defaults that differ show whether anything was.
-        first, second = (
-            parse(text, default=default, dayfirst=day_first, tzinfos=_seconds)
-            for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
-        )
-    except ValueError:
-        if (found := _ONE_DATE.fullmatch(text)) and (moment := _translated(found[1])):
-            return moment
-        raise
+    text = re.sub(r"(?:GMT|UTC|, )(?=[+-]\d)|(?<=[+-]\d{4}) (?:[A-Z]{3,4}|\(.*\))$", " ", text)
+    # It fills in what is missing, so two defaults that differ show whether anything was.
+    first, second = (parse(text, default=day, tzinfos=seconds) for day in (datetime(2000, 1, 1), datetime(2004, 3, 2)))
     if first != second:
         raise ValueError(text)
     return first if str(first.year) in text else first.replace(year=_full_year(first.year % 100))
-
-
-def _seconds(name: str | None, offset: int | None) -> int | None:
-    return _HOURS[name] * 3600 if offset is None and name in _HOURS else offset
-
-
-@lru_cache(maxsize=4096)
-def _translated(text: str) -> datetime | None:
-    import dateparser
-
-    strict: Any = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
-    return dateparser.parse(text, languages=["en", *_LANGUAGES], settings=strict)

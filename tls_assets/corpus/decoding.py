@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import logging
 import re
 import zlib
 from collections.abc import Iterator
@@ -14,18 +13,16 @@ from typing import Any
 from tls_assets.corpus import limits
 from tls_assets.errors import InputError
 
-log = logging.getLogger(__name__)
-
 _HALF_CHARACTER = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 def suffix(path: Path) -> str:
-    """The kind of file, whether or not it is gzipped."""
+    """Gives the ending that tells a file's kind, in lower case and without ".gz"."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def read_bytes(path: Path, limit: int | None = None) -> bytes:
-    """Unpacked, if its name ends in .gz."""
+    """Reads a file within a limit on its size, and unpacks it if its name ends in .gz."""
     limit = limit or limits.FILE_BYTES
     try:
         limits.check_size(path.stat().st_size, path, limit=limit)
@@ -41,34 +38,44 @@ def read_bytes(path: Path, limit: int | None = None) -> bytes:
 
 
 def decoded(data: bytes, path: Path, encoding: str | None = None) -> str:
-    """In `encoding`, or else in whichever of the encodings that English-language editors and spreadsheets save."""
-    from ftfy import fix_encoding, guess_bytes
+    """Turns a file's bytes into text with plain line ends, in `encoding` or else in the one that chardet finds."""
+    from chardet import EncodingEra, detect
 
+    # One accent can't tell Windows-1252 from the code pages of DOS or from Latin-9, which nobody saves news in.
+    in_use = EncodingEra.MODERN_WEB | EncodingEra.LEGACY_ISO | EncodingEra.LEGACY_MAC
+    encoding = encoding or detect(
+        data, encoding_era=in_use, exclude_encodings=["iso8859-15"], max_bytes=len(data) + 1, prefer_superset=True
+    ).get("encoding")
+    if not encoding:
+        raise InputError(f"{path}: not a text file")
     try:
-        text, used = (data.decode(encoding), encoding) if encoding else guess_bytes(data)
+        return data.decode(encoding).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        cause = f", line {line}: not {encoding} text" if encoding else ": not a text file"
-        raise InputError(f"{path}{cause}. Save it as UTF-8") from None
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(f"{path}: not a text file, since line {line} holds a NUL character. Save it as UTF-8")
-    if not encoding and not used.startswith("utf"):
-        message = f"{path}: not UTF-8, so read as {used.removeprefix('sloppy-')}. "
-        message += "If letters come out wrong, save it as UTF-8, or for articles pass --encoding"
-        log.warning(message)
-        # One stray byte is enough to get here, and would garble every accent of a file that is otherwise UTF-8.
-        text = fix_encoding(text)
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        raise InputError(f"{path}, line {line}: not {encoding} text. Save it as UTF-8") from None
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
+    """Reads a text file that a user wrote or saved."""
     return decoded(read_bytes(path), path, encoding)
 
 
 @contextmanager
+def library_errors(path: Path, kind: str) -> Iterator[None]:
+    """Turns whatever a library raises on a damaged file into an error that names the file."""
+    try:
+        yield
+    except (InputError, KeyboardInterrupt, SystemExit):
+        raise
+    # The panic of a library written in Rust is no Exception.
+    except BaseException as error:
+        cause = str(error).partition("\n")[0][:200] or type(error).__name__
+        raise InputError(f"{path}: not {kind} that can be read ({cause})") from None
+
+
+@contextmanager
 def json_errors(path: Path, line: int, first_line: int) -> Iterator[None]:
-    """Around the parsing of a document that starts on `line`, in a text that starts on `first_line`."""
+    """Names the place of a fault in JSON. The document starts on `line`, in a text that starts on `first_line`."""
     try:
         yield
     except json.JSONDecodeError as error:
@@ -82,6 +89,7 @@ def json_errors(path: Path, line: int, first_line: int) -> Iterator[None]:
 
 
 def parse_json(text: str, path: Path, line: int = 1) -> Any:
+    """Parses a JSON document that starts on `line` of a file."""
     with json_errors(path, line, line):
         value = json.loads(text, strict=False)
     if _HALF_CHARACTER.search(text):

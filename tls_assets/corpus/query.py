@@ -1,4 +1,4 @@
-"""A query as news databases take it: AND, OR, NOT, brackets, "phrases" and the wildcards * and ?."""
+"""Parses and runs a query as news databases take it: AND, OR, NOT, brackets, "phrases" and the wildcards * and ?."""
 
 import operator
 import unicodedata
@@ -37,6 +37,8 @@ _SPELLED = {"*": r"\w*", "?": r"\w", " ": r"[\s,‐‑–-]+", "-": r"[\s‐‑�
 
 @dataclass(frozen=True)
 class Term:
+    """A word or a phrase in a query."""
+
     text: str
     quoted: bool = False
 
@@ -46,6 +48,8 @@ class Term:
 
 @dataclass(frozen=True)
 class Clause:
+    """Parts of a query that are joined by AND or OR, or one that NOT excludes."""
+
     operator: str
     parts: tuple["Clause | Term", ...]
     bracketed: bool = False
@@ -58,7 +62,7 @@ class Clause:
 
 
 def parse_query(text: str) -> Clause | Term:
-    """NOT binds most tightly, then AND, which may be left out, then OR."""
+    """Parses a query. NOT binds most tightly, then AND, which may be left out, then OR."""
     parser = _Parser(text)
     query = parser.any_of(0)
     if parser.tokens:
@@ -67,6 +71,8 @@ def parse_query(text: str) -> Clause | Term:
 
 
 class _Parser:
+    """Parses a query by recursive descent, with a method for each level of binding."""
+
     def __init__(self, text: str) -> None:
         if len(text) > limits.QUERY_CHARACTERS:
             raise InputError(f"--query: longer than the limit of {limits.QUERY_CHARACTERS:,} characters")
@@ -118,7 +124,7 @@ class _Parser:
 
 
 def wanted_words(query: Clause | Term, language: str) -> list[str]:
-    """What the query asks for and doesn't exclude, as keywords, which methods look for at the start of words.
+    """Turns the terms that a query asks for into keywords, which methods look for at the start of words.
 
     So a term gives its longest part between wildcards, and a word also the start that its forms share. They don't
     depend on the articles, since prompts name a story by its keywords.
@@ -135,7 +141,7 @@ def wanted_words(query: Clause | Term, language: str) -> list[str]:
 
 
 class Search:
-    """A query's answer among some texts. A word outside quotation marks finds every word that has its stem."""
+    """A query that was run on some texts. `found` marks those that match. An unquoted word finds all its forms."""
 
     def __init__(self, query: Clause | Term, texts: pl.Series, language: str) -> None:
         self._query, self._language = query, language
@@ -155,13 +161,13 @@ class Search:
         return whole_words([spelled + form for form in forms])
 
     def remarks(self) -> list[str]:
-        """What may have been meant otherwise."""
+        """Lists what may be a slip: AND beside OR without brackets, and terms that no text holds."""
         parts = self._query.parts if isinstance(self._query, Clause) and self._query.operator == "OR" else ()
         mixed = any(isinstance(part, Clause) and part.operator == "AND" and not part.bracketed for part in parts)
         return [*([f"The query was read as: {self._query}"] if mixed else []), *self._absent()]
 
     def _absent(self) -> list[str]:
-        """A sentence for each term that no text holds."""
+        """Words a sentence for each term that no text holds."""
         sentences = []
         for term in (term for term, hits in self._hits.items() if not hits.any()):
             near = get_close_matches(term.text.lower(), self._vocabulary, n=1, cutoff=0.8)
@@ -169,7 +175,7 @@ class Search:
         return sentences
 
     def failure(self) -> str:
-        """Why nothing was found."""
+        """Explains why nothing was found."""
         counts = [f"{str(term)!r} is in {hits.sum()}" for term, hits in self._hits.items() if hits.any()]
         sentences = [f"nothing matches the query, which was read as: {self._query}.", *self._absent()]
         if counts:

@@ -1,4 +1,4 @@
-"""Delimited text as spreadsheets save it: any separator, a title above the header, empty rows."""
+"""Finds a table's columns by their names, and reads delimited text as spreadsheets save it."""
 
 import csv
 import io
@@ -9,41 +9,51 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from tls_assets.errors import InputError
 
 HEADER_WITHIN = 20
 _LONGEST_HEADER, _LONGEST_NAME = 20_000, 200
-_STRAY_QUOTE = re.compile(r'\t"[^"\t\n]+"[^"\t\n]')
 _OF_ANOTHER_THING = re.compile(r"(?i)(?:source|author|byline|image|publisher|media|thumbnail|user|tag|video)s?[./]")
+_NO_CONTENT = re.compile(r":?-*:?|```\w*")
+_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
+_DATE_PARTS = ("year", "month", "day")
 
 Found = dict[str, int | None]
+"""Where each of our columns stands in a header."""
+
+
+class MissingColumnError(InputError):
+    """A table lacks a column that is needed, so it may be a table of something else."""
 
 
 def plain(name: str) -> str:
-    """`Publish_Date`, `publishDate` and `publish date` are one name."""
+    """Reduces a column's name to its letters, so that `Publish_Date`, `publishDate` and `publish date` are one."""
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
 def is_of_another_thing(cell: str) -> bool:
-    """`source.description` and `image.url` are not the row's own."""
+    """Tells whether a column describes something other than its row, as `source.description` and `image.url` do."""
     return bool(_OF_ANOTHER_THING.search(cell))
 
 
 @dataclass(frozen=True)
 class Columns:
+    """The columns that a table is read for, and the names that they may have."""
+
     names: Mapping[str, tuple[str, ...]]
     """For each of our columns, the names that people give it, best first."""
     optional: tuple[str, ...] = ()
     advice: str = ""
 
     def find(self, header: Sequence[str]) -> Found | None:
-        """None unless the header has all that are required."""
+        """Finds each column in a header, or gives None if a required one is missing."""
         found = {name: next(iter(indexes), None) for name, indexes in self.candidates(header).items()}
         return found if all(index is not None or name in self.optional for name, index in found.items()) else None
 
     def candidates(self, header: Sequence[str]) -> dict[str, list[int]]:
-        """For each of our columns, the cells that have one of its names, best first."""
+        """Lists for each of our columns the cells that have one of its names, best first."""
         cells = [cell[:_LONGEST_NAME] for cell in header]
         # A remark in brackets, as in "Date (UTC)", is no part of the name. Nor is the path of `fields.bodyText`.
         bare = [cell.partition("(")[0] for cell in cells]
@@ -62,19 +72,34 @@ class Columns:
         return {column: [plain(name) for name in names] for column, names in self.names.items()}
 
     def name_of(self, cell: str) -> str | None:
+        """Tells which of our columns a header cell names, if any."""
         return next((column for column, indexes in self.candidates([cell]).items() if indexes), None)
 
     def header_among(self, rows: Sequence[Sequence[str]]) -> int | None:
-        """The first row that names the most columns: a title above it, such as "Date: 3 May", may name one too."""
+        """Finds the first row that names the most columns. A title above it, such as "Date: 3 May", may name one."""
         found = [self.find(row) or {} for row in rows]
         named = [sum(index is not None for index in each.values()) for each in found]
         return named.index(max(named)) if any(named) else None
 
-    def missing(self, source: str, header: Sequence[str]) -> InputError:
+    def missing(self, source: str, header: Sequence[str]) -> MissingColumnError:
+        """Words the error for a header that lacks a required column."""
         lacking = [name for name, found in self.candidates(header).items() if not found and name not in self.optional]
         wanted = ", nor one named ".join(" or ".join(map(repr, self.names[name][:3])) for name in lacking or self.names)
         found = f" Found: {', '.join(cell.strip()[:30] for cell in header[:20])}." if header else ""
-        return InputError(f"{source}: no header has a column named {wanted}.{found} {self.advice}".strip())
+        return MissingColumnError(f"{source}: no header has a column named {wanted}.{found} {self.advice}".strip())
+
+
+def with_whole_date(row: Mapping[str, Any]) -> dict[str, Any]:
+    """Joins a row's year, month and day, where they have a column each, into a column `date` in their place."""
+    keys = {key.lower(): key for key in row}
+    if "year" not in keys or not keys.keys() & _DATE_PARTS[1:]:
+        return dict(row)
+    year, month, day = (str(row.get(keys.get(part, part)) or "").strip().removesuffix(".0") for part in _DATE_PARTS)
+    # Some tables call the day of the month "date", and keep the weekday under "day".
+    day = next((each for each in (day, str(row.get(keys.get("date", ""), ""))) if re.fullmatch(r"\d\d?", each)), "")
+    joined = "-".join(filter(None, (year, month, day))) if month.isdigit() else f"{day} {month} {year}".strip()
+    rest = {key: value for key, value in row.items() if key.lower() not in _DATE_PARTS}
+    return rest | {keys.get("date", "date"): joined} if len(str(row.get(keys.get("date", ""), ""))) < 3 else rest
 
 
 def _split(line: str) -> tuple[str, list[str]]:
@@ -87,20 +112,20 @@ def _split(line: str) -> tuple[str, list[str]]:
 
 
 def top_rows(lines: Iterable[str]) -> list[tuple[int, str, list[str]]]:
-    """The lines among which a header lies, each with its number, its separator and its cells."""
+    """Splits the first lines, among which a header lies. Each comes with its number and its separator."""
     filled = ((n, line) for n, line in enumerate(lines, 1) if line.strip(' ,;\t|"\n'))
     return [(n, *_split(line)) for n, line in islice(filled, HEADER_WITHIN)]
 
 
 def read_table(text: str, path: Path, columns: Columns) -> list[tuple[int, dict[str, str]]]:
-    """Each row below the header under our names, with the number of its first line."""
+    """Reads each row below the header under our names, with the number of its first line."""
     header, rows = read_cells(text, path, columns)
     found = columns.find(header) or {}
     return [(n, {name: "" if index is None else cells[index] for name, index in found.items()}) for n, cells in rows]
 
 
 def read_cells(text: str, path: Path, columns: Columns) -> tuple[list[str], list[tuple[int, list[str]]]]:
-    """The header, and each row below it with the number of its first line."""
+    """Reads the header, and each row below it with the number of its first line."""
     csv.field_size_limit(2**31 - 1)
     lines = io.StringIO(text).readlines()
     top = top_rows(lines)
@@ -108,26 +133,29 @@ def read_cells(text: str, path: Path, columns: Columns) -> tuple[list[str], list
         raise columns.missing(str(path), next((cells for _, _, cells in top if len(cells) > 1), []))
     skip, separator, header = top[at]
     header = [cell.strip() for cell in header]
-    width = len(header)
-    # Tab-separated text is often written with no quoting at all, so there a stray quote is text.
-    quoted = separator != "\t" or not _STRAY_QUOTE.search(text)
     # Files that were joined into one repeat their header, and its byte order mark.
-    reader = csv.reader(
-        (line.removeprefix("\ufeff") for line in lines[skip:]),
-        delimiter=separator,
-        skipinitialspace=True,
-        strict=True,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-    )
+    below = [line.removeprefix("\ufeff") for line in lines[skip:]]
+    split = _tab_separated(below, len(header)) if separator == "\t" else None
     rows, line = [], skip + 1
     try:
-        for raw in reader:
-            cells = [cell.strip() for cell in raw] + [""] * (width - len(raw))
-            if any(cells[width:]):
-                raise csv.Error(f"more cells than the header has. Put quotes around text that holds {separator!r}")
-            if any(cells) and cells[:width] != header:
-                rows.append((line, cells[:width]))
-            line = skip + reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{path}, line {line}: {error}") from None
+        reader = csv.reader(below, delimiter=separator, skipinitialspace=True, strict=True)
+        for n, raw in enumerate(split or reader, 1):
+            cells = [cell.strip() for cell in raw] + [""] * (len(header) - len(raw))
+            if any(cells[len(header) :]):
+                advice = f"Put quotes around text that holds {separator!r}"
+                raise InputError(f"{path}, line {line}: more cells than the header has. {advice}")
+            if not all(map(_NO_CONTENT.fullmatch, cells)) and cells[: len(header)] != header:
+                rows.append((line, cells[: len(header)]))
+            line = skip + (n if split else reader.line_num) + 1
+    except csv.Error:
+        advice = 'Close it, or put the cell in quotes and double each one inside: "He said ""no"""'
+        raise InputError(f"{path}, line {line}: a quotation mark opens a cell and doesn't close it. {advice}") from None
     return header, rows
+
+
+def _tab_separated(lines: list[str], width: int) -> list[list[str]] | None:
+    """Splits text at its tabs if every line is one row. Such text is often unquoted, so there a stray quote is text."""
+    rows = [line.rstrip("\n").split("\t") for line in lines]
+    if not all(len(row) == width or not any(row) for row in rows):
+        return None
+    return [[cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in row] for row in rows]

@@ -9,6 +9,8 @@ from tls_assets.corpus.dataset import Topic
 
 @dataclass(frozen=True)
 class Task:
+    """The window that a timeline may span, its number of dates (l), and its most sentences for a date (k)."""
+
     reference: int | None
     """The reference's position among the topic's, from 0. None for a topic that has none."""
     window_start: date
@@ -20,6 +22,7 @@ class Task:
 
 
 def tasks(topic: Topic, margin_days: int) -> list[Task]:
+    """Gives a task for each of a topic's references. A topic without any gets one, sized by its articles."""
     margin = timedelta(margin_days)
     found = []
     for n, timeline in enumerate(topic.references):

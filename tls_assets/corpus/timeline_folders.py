@@ -1,4 +1,4 @@
-"""A folder of timelines, which holds a file, numbered files or a folder for each topic."""
+"""Reads a folder of timelines, which holds a file, numbered files or a folder for each topic."""
 
 import re
 import unicodedata
@@ -11,12 +11,12 @@ from tls_assets.errors import InputError, closest
 from tls_assets.files import safe_names
 from tls_assets.timeline import Timeline
 
-_SUFFIXES = (".txt", ".json", ".jsonl", ".csv", ".tsv")
+_SUFFIXES = (".txt", ".json", ".jsonl", ".csv", ".tsv", ".md", ".xlsx")
 _NUMBERED = re.compile(r"(.+)[._-]\d+")
 
 
 def entries(folder: Path) -> dict[Path, str]:
-    """Each file or folder that may hold timelines, with its name."""
+    """Lists each file or folder that may hold timelines, with its name."""
     return {
         entry: entry.name if entry.is_dir() else entry.stem
         for entry in visible(folder)
@@ -25,22 +25,23 @@ def entries(folder: Path) -> dict[Path, str]:
 
 
 def unnumbered(name: str) -> str:
+    """Takes a closing number off a name, as in "spill.2"."""
     return numbered[1] if (numbered := _NUMBERED.fullmatch(name)) else name
 
 
 def file_stems(topics: Iterable[str]) -> dict[str, str]:
-    """What `tls export` calls each topic's files. A name that a file can have is never given to another topic."""
+    """Names each topic's files, as `tls export` does. A name that a file can have never goes to another topic."""
     ordered = sorted(topics, key=lambda name: (safe_names([name]) != [name], name))
     return dict(zip(ordered, safe_names(ordered), strict=True))
 
 
 def _loosely(name: str) -> str:
-    """People write "Thai cave" as Thai_cave or thai-cave too, and some file systems take accents apart."""
+    """Reduces a name, so that "Thai cave", Thai_cave and thai-cave are one, however their accents are stored."""
     return safe_names([unicodedata.normalize("NFC", name).replace("_", " ")])[0].lower()
 
 
 def files_by_topic(folder: Path, topics: Collection[str], owner: str = "the dataset") -> dict[str, list[Path]]:
-    """`owner` says whose topics they are, in the error for a file that is named after none."""
+    """Finds each topic's files. `owner` says whose topics they are, in the error for a file that fits none."""
     names = {_loosely(name): name for name in topics} | {name.lower(): name for name in topics}
     names |= {stem.lower(): name for name, stem in file_stems(set(topics)).items()}
     files: dict[str, list[Path]] = {}
@@ -54,7 +55,7 @@ def files_by_topic(folder: Path, topics: Collection[str], owner: str = "the data
 
 
 def one_for_each(files: Sequence[Path], references: int, folder: Path, topic: str) -> list[Timeline]:
-    """A topic's predictions, one for each of its references."""
+    """Reads a topic's predictions, one for each of its references."""
     timelines = [timeline for file in files for timeline in read_timelines(file) or [{}]]
     if len(timelines) not in (1, references):
         raise InputError(

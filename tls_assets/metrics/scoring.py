@@ -1,6 +1,7 @@
 """Checks the timelines of one task, then returns their timeline ROUGE with its signature."""
 
 import logging
+import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -28,7 +29,7 @@ _TABLE_NAMES = {
 def score(
     prediction: AnyTimeline, references: Sequence[AnyTimeline], *, tokenizer: Tokenizer = "standard"
 ) -> dict[str, Any]:
-    """ROUGE-1 and -2 in every variant, and Date-F1, of one timeline against one or more references."""
+    """Computes ROUGE-1 and -2 in every variant, and Date-F1, of one timeline against one or more references."""
     if tokenizer not in ("standard", "unicode"):
         raise InputError(f'tokenizer: expected "standard" or "unicode", not {tokenizer!r}')
     predicted = checked(prediction, "the prediction")
@@ -46,18 +47,19 @@ def score(
 
 
 def checked(timeline: Any, name: str) -> Timeline:
-    """Keys of any date type become days, and a string in place of a list is refused. tilse scores both as 0."""
+    """Brings a timeline to its plain form: days as keys, and lists of sentences with composed accents as values."""
     if not isinstance(timeline, Mapping):
         raise InputError(f"{name} should map dates to lists of sentences, as read_timeline's result does")
     result: Timeline = {}
     for key, summary in timeline.items():
         if not isinstance(summary, list | tuple) or not all(isinstance(sentence, str) for sentence in summary):
             raise InputError(f"{name}, {key}: expected a list of sentences, not {summary!r:.60}")
-        result.setdefault(parse_day(key, name), []).extend(summary)
+        result.setdefault(parse_day(key, name), []).extend(unicodedata.normalize("NFC", each) for each in summary)
     return result
 
 
 def _caveat(timeline: Timeline, tokenizer: Tokenizer) -> str | None:
+    """Says why a timeline's score may mislead, if there is a reason."""
     sentences = [sentence for summary in timeline.values() for sentence in summary]
     if not timeline:
         return "is empty, and scores 0"
@@ -66,13 +68,16 @@ def _caveat(timeline: Timeline, tokenizer: Tokenizer) -> str | None:
             f"seems not to be English: standard ROUGE can't see {share:.0%} of its letters. "
             'The tokenizer "unicode" (--tokenizer unicode) sees them all'
         )
+    hidden = sum(bool(terms([each.partition("<")[2].replace("<", " ")])) for each in sentences)
+    if tokenizer == "standard" and hidden:
+        return f'has "<" in {hidden} sentences, which hides the words after it from ROUGE, as in tilse. Take it out'
     if not any(terms([sentence], tokenizer) for sentence in sentences):
         return "has no word that ROUGE counts, so ROUGE is 0"
     return None
 
 
 def flattened(scores: dict[str, Any]) -> dict[str, float]:
-    """The scores under their names in the `metrics` relation."""
+    """Gives the scores under their names in the `metrics` relation."""
     triples = {f"{name}{n}": scores[variant][f"rouge_{n}"] for variant, name in _TABLE_NAMES.items() for n in (1, 2)}
     dates = scores["date_f1"]
     flat = {"date_f1": dates["f_score"], "date_p": dates["precision"], "date_r": dates["recall"]}

@@ -49,10 +49,6 @@ def languages_of(texts: pl.Series) -> list[str]:
     return [code or usual for code in guesses]
 
 
-def not_english(texts: pl.Series) -> list[str]:
-    return [code for code in languages_of(texts) if code != ENGLISH]
-
-
 @cache
 def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
 
+import polars as pl
+
 from tls_assets.corpus.benchmarks import guardian, news_tls
 from tls_assets.corpus.benchmarks.layouts import read_keywords
 from tls_assets.corpus.benchmarks.timeline_page import Page, read_page
@@ -16,6 +18,7 @@ from tls_assets.corpus.dataset import Article, Topic, corpus_frame
 from tls_assets.errors import InputError
 from tls_assets.files import write_json, write_whole
 from tls_assets.text.dates import date_mentions
+from tls_assets.text.keywords import keyword_pattern
 
 Search = Callable[[list[str], date, date], Iterable[Article]]
 """Finds the articles that may hold one of the keywords, between two days."""
@@ -86,10 +89,10 @@ def _topic(page: Page, keywords: list[str], search: Search, notes: Counter[str])
     first, last = min(page.timeline), max(page.timeline)
     margin = timedelta(round((last - first).days / 10))
     start, end = first - margin, last + margin
-    exact = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, keywords))})(?!\w)", re.I)
+    pattern = keyword_pattern(keywords)
     articles = []
     for article in search(keywords, start, end):
-        if not exact.search(article.text):
+        if not pl.Series([article.text]).str.contains(pattern).item():
             notes["articles without a keyword in their body dropped"] += 1
         elif not start <= article.published <= end:
             notes["articles outside the time span dropped"] += 1
@@ -111,7 +114,7 @@ def _topic(page: Page, keywords: list[str], search: Search, notes: Counter[str])
 
 
 def _rejection(topic: Topic, limits: Limits) -> str | None:
-    """Why the paper would leave the topic out, if it would."""
+    """Says why the paper would leave the topic out, if it would."""
     days, articles = set(topic.references[0]), len(topic.corpus)
     if not limits.min_articles <= articles < limits.max_articles:
         return f"{articles} articles, outside {limits.min_articles} to {limits.max_articles - 1}"

@@ -1,4 +1,4 @@
-"""Articles from the Guardian's content API. Each page of results is kept on disk, so an interrupted search resumes."""
+"""Fetches articles from the Guardian's content API. Each page of results is kept on disk, so a search can resume."""
 
 import json
 import math
@@ -23,11 +23,11 @@ API = "https://content.guardianapis.com"
 KEY = "GUARDIAN_API_KEY"
 _PAGE_SIZE = 200
 _FURTHEST = 38_000
-"""The API refuses to page past this many results."""
+"""The most results that the API pages through."""
 
 
 class TooManyResultsError(TlsError):
-    pass
+    """A search has more results than are wanted, or than the API pages through."""
 
 
 class _Page(NamedTuple):
@@ -37,11 +37,9 @@ class _Page(NamedTuple):
 
 
 class Guardian:
-    def __init__(self, folder: Path, url: str = API, pause: float = 1.0, most: float = math.inf) -> None:
-        """`pause` is the seconds between requests: a free key allows one a second.
+    """A client of the API. It waits `pause` seconds between requests, and gives up on over `most` results."""
 
-        A search with more than `most` results is given up after its first page.
-        """
+    def __init__(self, folder: Path, url: str = API, pause: float = 1.0, most: float = math.inf) -> None:
         self._folder, self._url, self._pause, self._most = folder, url.rstrip("/"), pause, most
         self._last_request = -pause
         self._session = requests.Session()
@@ -55,6 +53,7 @@ class Guardian:
         self._session.mount(self._url, HTTPAdapter(max_retries=retry))
 
     def search(self, keywords: list[str], start: date, end: date) -> Iterator[Article]:
+        """Finds the articles with a keyword between two days, splitting the span where they are too many."""
         query = {
             "q": " OR ".join(f'"{keyword}"' for keyword in keywords),
             "query-fields": "body",

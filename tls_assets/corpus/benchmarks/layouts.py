@@ -10,12 +10,12 @@ from tls_assets.errors import InputError
 
 
 def margin_days(path: Path) -> int:
-    """news-tls widens each window by a week for a dataset folder of exactly this name, and so published scores do."""
+    """Gives the days by which windows are widened: seven for a folder named "entities", as in news-tls."""
     return 7 if path.name == "entities" else 0
 
 
 def read_benchmark(path: Path, keywords: dict[str, list[str]]) -> tuple[str, Iterator[Topic]] | None:
-    """The layout's name and its topics, or None if it is in neither. `path` is a dataset's folder, or a topic's."""
+    """Gives the layout's name and the topics of a dataset's or a topic's folder, or None if it is no benchmark."""
     if not path.is_dir():
         return None
     folders = [folder for folder in t17.visible(path) if folder.is_dir()]
@@ -33,7 +33,7 @@ def read_benchmark(path: Path, keywords: dict[str, list[str]]) -> tuple[str, Ite
 
 
 def _is_news_tls_topic(folder: Path) -> bool:
-    """A topic may come with its references alone, to score other systems against."""
+    """Tells whether a folder holds articles in news-tls's layout, or references alone."""
     names = {path.name for path in t17.visible(folder)}
     return bool(news_tls.articles_file(folder)) or names - {"keywords.json"} == {"timelines.jsonl"}
 
@@ -46,6 +46,7 @@ def _with_keywords(topic: Topic, keywords: dict[str, list[str]]) -> Topic:
 
 
 def read_keywords(path: Path) -> dict[str, list[str]]:
+    """Reads a JSON file that maps topics to their keywords."""
     mapping = parse_json(read_text(path), path)
     if not isinstance(mapping, dict):
         raise InputError(f'{path}: expected topics with their keywords, such as {{"spill": ["oil", "spill"]}}')

@@ -1,4 +1,4 @@
-"""The news-tls layout: a folder for each topic, with raw or preprocessed articles."""
+"""Reads the news-tls layout: a folder for each topic, with raw or preprocessed articles."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -16,16 +16,19 @@ _FILES = ("articles.preprocessed.jsonl.gz", "articles.preprocessed.jsonl", "arti
 
 
 def articles_file(folder: Path) -> Path | None:
+    """Finds a topic's file of articles, the preprocessed one first."""
     return next((folder / name for name in _FILES if (folder / name).is_file()), None)
 
 
 def keyword_list(value: Any, place: str) -> list[str]:
+    """Checks a list of keywords, and puts them in lower case."""
     if not isinstance(value, list) or not all(isinstance(word, str) for word in value):
         raise InputError(f'{place}: expected a list of keywords, such as ["oil", "spill"]')
     return [word.strip().lower() for word in value if word.strip()]
 
 
 def read_topic(folder: Path) -> Topic:
+    """Reads a topic's articles, keywords and references."""
     notes: Counter[str] = Counter()
     keywords, timelines, articles = folder / "keywords.json", folder / "timelines.jsonl", articles_file(folder)
     if articles is None:
@@ -40,6 +43,7 @@ def read_topic(folder: Path) -> Topic:
 
 
 def read_articles(path: Path, notes: Counter[str]) -> Iterator[Article]:
+    """Streams a file of articles. Their text stays as it is, since published scores rest on it."""
     day_first = None
     for number, record in json_lines(path):
         place = f"{path}, line {number}"
@@ -72,7 +76,7 @@ def read_articles(path: Path, notes: Counter[str]) -> Iterator[Article]:
 
 
 def _tags(tokens: dict[str, Any]) -> list[str]:
-    """HeidelTime's values in order. A year alone is stored as 1 January, and only its format tells."""
+    """Lists a sentence's HeidelTime values. A year alone is stored as 1 January, and only its format tells."""
     time, form = tokens["keys"].index("time"), tokens["keys"].index("time_format")
     values = (
         token[time][: 10 if "%d" in token[form] else 7 if "%m" in token[form] else 4]

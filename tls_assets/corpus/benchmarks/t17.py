@@ -1,4 +1,4 @@
-"""T17's original layout: `<topic>_<outlet>/InputDocs/<day>/<article>` and `<topic>_<outlet>/timelines/<file>`."""
+"""Reads T17's layout: `<topic>_<outlet>/InputDocs/<day>/<article>` and `<topic>_<outlet>/timelines/<file>`."""
 
 import re
 from collections import Counter
@@ -15,11 +15,12 @@ _INVALID, _REPAIRED = "2011-04-0", "2011-04-02"
 
 
 def visible(folder: Path) -> list[Path]:
+    """Lists a folder's entries in order, without hidden ones."""
     return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__"))) if folder.is_dir() else []
 
 
 def group_outlets(folders: list[Path], known: Iterable[str]) -> dict[str, list[Path]]:
-    """Outlet folders by topic. A topic takes the name from the keywords file that its folders begin with."""
+    """Groups outlet folders by topic. A topic takes the name from the keywords file that its folders begin with."""
     names = sorted(known, key=len, reverse=True)
     topics: dict[str, list[Path]] = {}
     for folder in folders:
@@ -29,6 +30,7 @@ def group_outlets(folders: list[Path], known: Iterable[str]) -> dict[str, list[P
 
 
 def read_topic(name: str, outlets: list[Path]) -> Topic:
+    """Reads a topic from the folders of all its outlets."""
     notes: Counter[str] = Counter()
     references = []
     for path in (path for outlet in outlets for path in visible(outlet / "timelines")):

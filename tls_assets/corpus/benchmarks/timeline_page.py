@@ -1,4 +1,4 @@
-"""A saved timeline page, or its text, with entries such as "June 3, 2009 - Is sworn in."."""
+"""Reads a saved timeline page, or its text, with entries such as "June 3, 2009 - Is sworn in."."""
 
 import re
 from collections import Counter
@@ -7,12 +7,14 @@ from pathlib import Path
 
 from tls_assets.corpus.days import parse_day
 from tls_assets.corpus.decoding import read_text
+from tls_assets.corpus.readers.markup import html_text, html_tree
 from tls_assets.errors import InputError
+from tls_assets.text.calendar import DAY, MONTH, TH
 from tls_assets.text.sentences import split_sentences
 from tls_assets.timeline import Timeline
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_MONTH = rf"(?:{MONTH})\.?"
+_DAY = DAY + TH
 _DASH = r"[-–—]"
 _FULL = rf"(?:[a-z]+day,? )?(?:{_MONTH} {_DAY},? \d{{4}}|{_DAY} {_MONTH},? \d{{4}}|\d{{4}}-\d\d?-\d\d?)"
 _BREAK = rf"\s*(?:{_DASH}+|:)\s*"
@@ -24,16 +26,18 @@ _VAGUE = re.compile(
     re.I,
 )
 _TITLE_END = re.compile(rf"\s*(?:fast facts|timeline|\s{_DASH}\s|\||:).*", re.I)
-_BLOCKS = ("p", "div", "li", "br", "tr", "dt", "dd", "h1", "h2", "h3", "h4", "section", "article")
 
 
 @dataclass(frozen=True)
 class Page:
+    """A timeline page: whom it is about, and its entries."""
+
     title: str
     timeline: Timeline
 
 
 def read_page(path: Path, notes: Counter[str]) -> Page:
+    """Reads the entries that have a year, a month and a day, and counts the rest."""
     text = read_text(path)
     title, lines = (
         _html_lines(text) if path.suffix.lower() in (".html", ".htm") and text.strip() else ("", text.split("\n"))
@@ -61,16 +65,8 @@ def read_page(path: Path, notes: Counter[str]) -> Page:
 
 
 def _html_lines(text: str) -> tuple[str, list[str]]:
-    from lxml import html
-
-    parser = html.HTMLParser(encoding="utf-8", remove_comments=True)
-    root = html.document_fromstring(b"<p></p>" + text.encode(), parser)
+    root = html_tree(text)
     title = " ".join(root.xpath("string(//h1)").split() or root.xpath("string(//title)").split())
-    for element in root.xpath("//script | //style | //nav | //footer | //title"):
-        element.drop_tree()
-    # Line breaks in the source mean nothing, so blocks are marked with a character that text doesn't hold.
-    for element in root.iter(*_BLOCKS):
-        element.text, element.tail = "\ue000" + (element.text or ""), "\ue000" + (element.tail or "")
     for cell in root.xpath("//td[1] | //th[1]"):
         cell.tail = " - "
-    return title, root.text_content().split("\ue000")
+    return title, html_text(root).split("\n")

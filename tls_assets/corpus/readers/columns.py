@@ -1,44 +1,54 @@
-"""Which of a file's columns are an article's date, text, title and address."""
+"""Turns rows into records. A column is known by its name, and where that doesn't tell, by what it holds."""
 
 import ast
 import json
 import logging
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from datetime import date
 from typing import Any
 
+from tls_assets.corpus.days import day_in_path, written_dates
 from tls_assets.corpus.limits import ARTICLE_CHARACTERS
 from tls_assets.corpus.readers.records import Reading, Record
-from tls_assets.corpus.tables import Columns, is_of_another_thing
+from tls_assets.corpus.tables import Columns, is_of_another_thing, plain, with_whole_date
 from tls_assets.errors import InputError
 
 log = logging.getLogger(__name__)
 
 _HOLDS_THE_VALUE = ("paragraphs", "sections", "text", "content", "rendered", "main", "value", "$t", "#text", "$date")
 _SENTENCE = re.compile(r"(?:\b[^\W\dA-Z_]+,? ){3}.{0,400}?[.!?…]|[^\W\da-zA-Z_]{8}[。！？]")
-_SAMPLE, _DEPTH = 200, 3
+_NOT_PUBLICATION = re.compile(
+    r"(?i)scrap|crawl|seen|download|fetch|retriev|collect|access|modif|updat|ingest|load|saved"
+)
+_NOT_THE_PAGE = re.compile(r"(?i)image|img|thumb|photo|pic|video|icon|logo|author|feed|rss|comment")
+_SAMPLE, _DEPTH, _SHORTEST_CUT = 200, 3, 80
+
+_Row = dict[str, Any]
+_Keys = dict[str, list[str]]
+"""For each field of a record, the columns that may hold it, best first."""
 
 
 def from_cells(header: list[str], rows: Iterable[tuple[str, list[Any]]], reading: Reading, source: str) -> list[Record]:
-    """Of two columns with one name, the first counts."""
+    """Turns a table's rows into records. Of two columns with one name, the first counts."""
     first = {name: header.index(name) for name in header}
     named = ((place, {name: cells[index] for name, index in first.items()}) for place, cells in rows)
     return from_mappings(named, reading, source)
 
 
 def from_mappings(rows: Iterable[tuple[str, Any]], reading: Reading, source: str) -> list[Record]:
-    """Records may differ in their keys, so the columns are chosen from those of all."""
+    """Turns mappings into records. They may differ in their keys, so the columns are chosen from those of all."""
     flat = []
     for place, row in rows:
         if not isinstance(row, Mapping):
             raise InputError(f'{place}: expected an object such as {{"date": ..., "text": ...}}')
-        flat.append((place, _flattened(row)))
+        flat.append((place, with_whole_date(_flattened(row))))
     return _records(flat, reading, source) if flat else []
 
 
 def _flattened(row: Mapping[Any, Any], depth: int = _DEPTH) -> dict[str, Any]:
-    """News APIs keep some fields further down. Those are named as a table would name them: `fields.bodyText`."""
+    """Brings nested fields to the top, under names such as `fields.bodyText`."""
     row = {key: _structure(value) for key, value in row.items()}
     flat = {str(key): _unwrapped(value, depth) for key, value in row.items()}
     for key, inner in row.items():
@@ -48,7 +58,7 @@ def _flattened(row: Mapping[Any, Any], depth: int = _DEPTH) -> dict[str, Any]:
 
 
 def _structure(value: Any) -> Any:
-    """pandas saves a cell that holds a list or an object as Python would print it."""
+    """Parses a cell that holds a list or an object, which pandas saves as Python would print it."""
     if isinstance(value, str) and value.startswith(("{'", "['", '{"', '["')) and len(value) < ARTICLE_CHARACTERS:
         for parse in (json.loads, ast.literal_eval):
             with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
@@ -57,7 +67,7 @@ def _structure(value: Any) -> Any:
 
 
 def _unwrapped(value: Any, depth: int) -> Any:
-    """A value may come wrapped, as `{"rendered": ...}`, or in parts, as sections of paragraphs."""
+    """Takes a value out of a wrapper such as `{"rendered": ...}`, or joins its sections and paragraphs."""
     if isinstance(value, Mapping):
         key = next((key for key in _HOLDS_THE_VALUE if key in value), None)
         return _unwrapped(value[key], depth - 1) if key and depth else None
@@ -67,33 +77,81 @@ def _unwrapped(value: Any, depth: int) -> Any:
     return value
 
 
-def _records(rows: list[tuple[str, dict[str, Any]]], reading: Reading, source: str) -> list[Record]:
-    header = list(dict.fromkeys(key for _, row in rows for key in row))
-    columns = reading.columns
-    if not columns.find(header):
-        raise columns.missing(source, header)
-    keys = {name: [header[index] for index in found] for name, found in columns.candidates(header).items()}
-    texts = keys["text"]
-    if not reading.text_column:
-        sample = [row for _, row in rows[:: -(-len(rows) // _SAMPLE)]]
-        texts = [*texts, *_unnamed_text(header, keys, sample, source), *keys["summary"]]
-    if not texts and not keys["title"]:
-        raise Columns(columns.names, ("summary", "title", "url", "id", "outlet"), columns.advice).missing(
-            source, header
-        )
-    single = [name for name in Record._fields if name in keys]
+def _records(rows: list[tuple[str, _Row]], reading: Reading, source: str) -> list[Record]:
+    keys = _keys([row for _, row in rows], reading, source)
+    texts = [_with_cuts_marked([row.get(key) for _, row in rows]) for key in keys["text"] + keys["summary"]]
+    fields = [name for name in Record._fields if name in keys]
     return [
         Record(
             place,
-            texts=[row.get(key) for key in texts],
-            **{name: next((row[key] for key in keys[name] if key in row), None) for name in single},
+            texts=[column[n] for column in texts],
+            rough_source=f"the column {keys['rough_date'][0]!r}" if keys["rough_date"] else "",
+            **{name: next((row[key] for key in keys[name] if row.get(key) not in (None, "")), None) for name in fields},
         )
-        for place, row in rows
+        for n, (place, row) in enumerate(rows)
     ]
 
 
-def _unnamed_text(header: list[str], keys: dict[str, list[str]], rows: list[dict[str, Any]], source: str) -> list[str]:
-    """Where no column that is named like a text holds whole sentences, the column that holds the most."""
+def _keys(rows: list[_Row], reading: Reading, source: str) -> _Keys:
+    """Chooses the columns of each field, and refuses a table that gives no date, or neither text nor title."""
+    header, columns = list(dict.fromkeys(key for row in rows for key in row)), reading.columns
+    if columns.find(header) is None:
+        raise columns.missing(source, header)
+    keys = {name: [header[index] for index in found] for name, found in columns.candidates(header).items()}
+    sample = rows[:: -(-len(rows) // _SAMPLE)]
+    known = {key for found in keys.values() for key in found}
+    others = [key for key in header if key not in known and not is_of_another_thing(key)]
+
+    def holding(test: Callable[[Any], object], among: Iterable[str]) -> list[str]:
+        filled = {key: [row[key] for row in sample if row.get(key)] for key in among}
+        return [key for key, values in filled.items() if 2 * sum(bool(test(each)) for each in values) > len(values)]
+
+    if not keys["url"]:
+        keys["url"] = holding(_is_address, (key for key in others if not _NOT_THE_PAGE.search(key)))
+    keys["rough_date"] = []
+    if not reading.date_column:
+        dates = keys["date"] + holding(_is_date, others)
+        # GDELT's "seendate" lies within minutes of publication.
+        keys["rough_date"] = [key for key in dates if _NOT_PUBLICATION.search(key) and plain(key) != "seendate"]
+        stated = [key for key in dates if key not in keys["rough_date"]]
+        # A column "time" may hold only the clock, and "day" only the weekday.
+        usable = holding(lambda value: _is_date(value) or re.fullmatch(r"[\d.]{5,}", str(value)), stated)
+        if unnamed := [key for key in usable[:1] if key in others]:
+            log.warning(f"{source}: took the dates from {unnamed[0]!r}. To choose, pass --date-column")
+        keys["date"] = unnamed or [key for key in usable or stated if key not in others]
+    if reading.text_column:
+        keys["summary"] = []
+    else:
+        keys["text"] += _unnamed_text(others, keys, sample, source)
+    dated = keys["date"] or keys["rough_date"] or holding(day_in_path, keys["url"])
+    for name, found in (("date", dated), ("text", keys["text"] or keys["summary"] or keys["title"])):
+        if not found:
+            raise Columns({name: columns.names[name]}, (), columns.advice).missing(source, header)
+    return keys
+
+
+def _is_address(value: Any) -> bool:
+    return isinstance(value, str) and bool(re.fullmatch(r"(?:https?://[^/\s]+|www\.[^/\s]+|)[/?]\S+", value))
+
+
+def _is_date(value: Any) -> bool:
+    return isinstance(value, date) or (
+        len(str(value)) < 60 and not _is_address(value) and any(written_dates(str(value)))
+    )
+
+
+def _with_cuts_marked(column: list[Any]) -> list[Any]:
+    """Puts an ellipsis after texts that were cut to a fixed length, which shows when several are just so long."""
+    texts = {value for value in column if isinstance(value, str)}
+    longest = max(map(len, texts), default=0)
+    cut = {text for text in texts if len(text) >= longest - 1 and text[-1:].isalnum()}
+    if longest < _SHORTEST_CUT or len(cut) < 2:
+        return column
+    return [f"{value}…" if isinstance(value, str) and value in cut else value for value in column]
+
+
+def _unnamed_text(others: list[str], keys: _Keys, rows: list[_Row], source: str) -> list[str]:
+    """Finds the column that holds the most prose, where none that is named like a text holds whole sentences."""
 
     def prose(key: str) -> int:
         # Distinct values only: a copyright notice is a sentence too.
@@ -101,8 +159,6 @@ def _unnamed_text(header: list[str], keys: dict[str, list[str]], rows: list[dict
         found = {value for value in found if not value.endswith(("…", "...", "]"))}
         return sum(map(len, found)) if 3 * len(found) >= len(rows) else 0
 
-    known = {key for found in keys.values() for key in found}
-    others = [key for key in header if key not in known and not is_of_another_thing(key)]
     if not others or any(map(prose, keys["text"])):
         return []
     best = max(others, key=prose)

@@ -1,4 +1,4 @@
-"""RSS and Atom."""
+"""Reads articles from a saved RSS or Atom feed."""
 
 import io
 import logging
@@ -7,38 +7,30 @@ from pathlib import Path
 from typing import Any
 
 from tls_assets.corpus import limits
+from tls_assets.corpus.decoding import library_errors
 from tls_assets.corpus.readers.records import Reading, Record
 from tls_assets.errors import InputError
 
 log = logging.getLogger(__name__)
 
-_NEXT_FEED = re.compile(rb"(?<=</rss>)|(?<=</feed>)|(?<=</rdf:RDF>)")
+_NEXT_FEED = re.compile(r"(?<=</rss>)|(?<=</feed>)|(?<=</rdf:RDF>)")
 
 
-class NotAFeedError(InputError):
-    pass
-
-
-def read(data: bytes, path: Path, reading: Reading) -> list[Record]:
-    """One feed, or several that were saved one after another."""
+def read(text: str, path: Path, reading: Reading) -> list[Record]:
+    """Gives a record for each item of one feed, or of several that were saved one after another."""
     import feedparser
 
-    limits.check_tags([data], path)
-    if b"<!ENTITY" in data:
-        raise NotAFeedError(f"{path}: defines XML entities, which can unpack without limit. Feeds need none")
-    headers = {"content-type": f"application/xml; charset={reading.encoding}"} if reading.encoding else None
-    try:
+    limits.check_count(text.count("<"), limits.TAGS, "tags", path)
+    if "<!ENTITY" in text:
+        raise InputError(f"{path}: defines XML entities, which can unpack without limit. Feeds need none")
+    headers = {"content-type": "application/xml; charset=utf-8"}
+    with library_errors(path, "a feed"):
         # As streams: anything else it would try as an address first.
-        feeds = [
-            feedparser.parse(io.BytesIO(part), response_headers=headers, sanitize_html=False)
-            for raw in _NEXT_FEED.split(data)
-            if (part := raw.lstrip())
-        ]
-    except (ValueError, ArithmeticError, LookupError, AssertionError) as error:
-        raise InputError(f"{path}: not a feed that can be read ({error})") from None
+        streams = (io.BytesIO(part.strip().encode()) for part in _NEXT_FEED.split(text) if part.strip())
+        feeds = [feedparser.parse(stream, response_headers=headers, sanitize_html=False) for stream in streams]
     entries = [entry for feed in feeds for entry in feed.entries]
     if not entries and not any(feed.get("version") for feed in feeds):
-        raise NotAFeedError(f"{path}: neither RSS nor Atom")
+        raise InputError(f"{path}: neither RSS nor Atom")
     if fault := next((feed.bozo_exception for feed in feeds if feed.bozo and feed.entries), None):
         log.warning(f"{path}: damaged, and read as far as it could be ({fault})")
     return [_record(entry, f"{path}, item {n}") for n, entry in enumerate(entries, 1)]

@@ -1,12 +1,16 @@
-"""A record's fields as text that a reader could be shown: no markup, cut-off marker or placeholder."""
+"""Turns a record's fields into text for a reader: without markup, cut-off markers, placeholders or redirects."""
 
 import re
-import unicodedata
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from tls_assets.corpus.limits import check_length
+from tls_assets.corpus.readers.layout import SENTENCE_END
 from tls_assets.corpus.readers.markup import without_markup
+from tls_assets.corpus.readers.records import Record
+from tls_assets.corpus.tables import plain
 from tls_assets.errors import InputError
+from tls_assets.text.cleaning import repaired
 from tls_assets.text.sentences import split_sentences
 
 _SHORT, _EXCERPT, _TAIL = 250, 1000, 400
@@ -33,16 +37,22 @@ _CUT = re.compile(
     rf"|\(more{_ELLIPSIS}\)|Full story available on \S+)$"
 )
 _TRAILING_OFF = re.compile(rf"{_ELLIPSIS}$")
-_FINISHED = re.compile(r"[.!?。！？][\"”’»)]?$")
+_SYNDICATED = re.compile(r"\A[^(\n]{0,30}\([^()\n]{0,300}Delivered by \w+ ?\)\s*")
+_OUTLET_AT_THE_END = re.compile(r"(.+) [-|–—] (.{2,60})")
+_REDIRECT = re.compile(r"https?://(?:www|news)\.(?:google|bing)\.[a-z.]+/[\w/.]*\?(?:.*&)?(?:url|q)=(https?[:%][^&]+)")
+_AGGREGATOR = re.compile(r"https?://(?:news\.google\.|www\.google\.[a-z.]+/url)")
 
 
 class Text(NamedTuple):
+    """A cleaned title or body, and what was wrong with it."""
+
     text: str
     was_cut: bool = False
     was_placeholder: bool = False
 
 
 def as_text(value: Any, place: str) -> str:
+    """Turns a cell of any type into text."""
     if isinstance(value, bytes):
         raise InputError(f"{place}: expected text, found {str(value)[:40]}")
     # NaN is a data frame's empty cell.
@@ -50,52 +60,66 @@ def as_text(value: Any, place: str) -> str:
         return ""
     text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
     check_length(text, place)
-    return _normal(text.encode(errors="replace").decode())
+    return text.encode(errors="replace").decode().strip()
 
 
-def title_of(value: Any, outlet: Any, place: str) -> Text:
-    title = " ".join(_normal(without_markup(as_text(value, place))).split())
+def address_of(record: Record) -> str | None:
+    """Gives the article's address, and not that of a search engine's redirect to it."""
+    url = as_text(record.url, record.place)
+    return unquote(found[1]) if (found := _REDIRECT.match(url)) else url or None
+
+
+def title_of(record: Record) -> Text:
+    """Cleans the headline, and takes off the outlet's name that sites and aggregators append."""
+    title = " ".join(repaired(without_markup(as_text(record.title, record.place))).split())
     if _PLACEHOLDER.fullmatch(title):
         return Text("", was_placeholder=True)
-    # Aggregators append the outlet's name.
-    for mark in "-|–" if isinstance(outlet, str) else "":
-        title = title.removesuffix(f" {mark} {outlet.strip()}")
+    if found := _OUTLET_AT_THE_END.fullmatch(title[:_EXCERPT]):
+        url, name = str(record.url), plain(found[2]).removeprefix("the")
+        host = "".join(url.split("/")[2:3])
+        if (
+            _AGGREGATOR.match(url)
+            or name == plain(str(record.outlet)).removeprefix("the")
+            or (name[2:] and name in plain(host))
+        ):
+            return Text(found[1])
     return Text(title)
 
 
-def body_of(values: list[Any], title: str, language: str, place: str) -> Text:
-    """The likeliest of a record's texts, unless another holds over twice as much."""
-    texts = sorted((_cleaned(as_text(value, place), title, language) for value in values), key=lambda t: t.was_cut)
+def body_of(record: Record, title: str, language: str) -> Text:
+    """Cleans a record's texts, and takes the likeliest whole one, unless another holds over twice as much."""
+    raw = [repaired(without_markup(as_text(value, record.place))) for value in record.texts]
+    texts = sorted((_whole_sentences(text, raw, title, language) for text in raw), key=lambda each: each.was_cut)
     if not (longest := max((len(each.text) for each in texts), default=0)):
         return Text("", any(each.was_cut for each in texts), any(each.was_placeholder for each in texts))
     return next(each for each in texts if 2 * len(each.text) >= longest)
 
 
-def _normal(text: str) -> str:
-    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\N{NO-BREAK SPACE}", " ").strip()
-
-
-def _cleaned(raw: str, title: str, language: str) -> Text:
-    text = _normal(without_markup(raw))
+def _whole_sentences(text: str, beside: list[str], title: str, language: str) -> Text:
+    """Takes a placeholder for no text, and cuts an excerpt back to its whole sentences."""
     if len(text) < _SHORT and (_PLACEHOLDER.fullmatch(text) or _WALL.search(text)):
         return Text("", was_placeholder=True)
-    # An aggregator's description is a link with the headline and the outlet's name.
-    if title and raw != text and text.startswith(title) and len(text) < len(title) + 60 and text[-1] != ".":
+    is_unfinished = not SENTENCE_END.search(text[-3:])
+    # An aggregator's description is the headline and the outlet's name.
+    if title and is_unfinished and text.startswith(title) and len(text) < len(title) + 60:
         return Text("")
-    whole = text = _without(_FOOTER, text)
+    whole = text = _without(_FOOTER, _SYNDICATED.sub("", text))
     for _ in range(2):
         text = _without(_CUT, text)
     # A whole article may well end in three dots, and an excerpt always does.
     text = _without(_TRAILING_OFF, text) if len(text) < _EXCERPT or text != whole else text
-    if text == whole:
+    # A search engine's snippet starts in mid-sentence too.
+    if len(text) < _EXCERPT and re.match(_ELLIPSIS, text):
+        text = " ".join(split_sentences(text.lstrip(".… "), language)[1:])
+    goes_on = is_unfinished and any(len(other) > len(text) > 0 and other.startswith(text) for other in beside)
+    if text == whole and not goes_on:
         return Text(text)
     lines = text.split("\n")
-    while lines and not _FINISHED.search(lines[-1].rstrip()[-2:]):
-        if whole_sentences := split_sentences(lines.pop(), language)[:-1]:
-            lines.append(" ".join(whole_sentences))
+    while lines and not SENTENCE_END.search(lines[-1].rstrip()[-3:]):
+        if sentences := split_sentences(lines.pop(), language)[:-1]:
+            lines.append(" ".join(sentences))
             break
-    text = "\n".join(lines).rstrip()
-    return Text(text, was_cut=True)
+    return Text("\n".join(lines).rstrip(), was_cut=True)
 
 
 def _without(ending: re.Pattern[str], text: str) -> str:

@@ -1,4 +1,4 @@
-"""HTML and Markdown as plain paragraphs."""
+"""Turns HTML and Markdown into plain paragraphs."""
 
 import re
 from typing import Any
@@ -9,7 +9,7 @@ _TAG = re.compile(
     re.I,
 )
 _MARKDOWN = re.compile(r"\]\(https?://|(?<![\w*])\*\*\w[^*\n]{0,200}\*\*|^#{1,4} \w.*\n\n", re.M)
-_UNSEEN = ("head", "script", "style", "noscript", "figure", "figcaption", "iframe", "button", "svg")
+_UNSEEN = ("head", "script", "style", "noscript", "figure", "figcaption", "iframe", "button", "svg", "del")
 BESIDE_THE_TEXT = ("nav", "aside", "footer")
 _BLOCKS = ("p", "div", "li", "tr", "dt", "dd", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "section", "article")
 # Line breaks in the source mean nothing, so real ones are marked with characters that text doesn't hold.
@@ -18,7 +18,7 @@ _CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:0*(?:[0-8]|1[
 
 
 def without_markup(text: str) -> str:
-    """Text that shows no sign of markup is returned as it is."""
+    """Takes HTML and Markdown out of a text. One that shows no sign of either is returned as it is."""
     from ftfy.fixes import unescape_html
 
     # Feeds and scrapers escape what was escaped already.
@@ -28,6 +28,7 @@ def without_markup(text: str) -> str:
 
 
 def html_tree(text: str) -> Any:
+    """Parses HTML, however broken, into an lxml tree."""
     from lxml import html
 
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
@@ -36,11 +37,10 @@ def html_tree(text: str) -> Any:
 
 
 def html_text(root: Any) -> str:
-    """Paragraphs parted by an empty line. The tree is used up."""
-    from lxml.etree import iterwalk
+    """Gives the visible text of a tree, with an empty line between paragraphs. The tree is used up."""
+    from lxml.etree import iterwalk, strip_elements
 
-    for element in list(root.iter(*_UNSEEN, *BESIDE_THE_TEXT)):
-        element.drop_tree()
+    strip_elements(root, *_UNSEEN, *BESIDE_THE_TEXT, with_tail=False)
     marks = dict.fromkeys(_BLOCKS, _PARAGRAPH) | {"br": _LINE, "td": " ", "th": " "}
     pieces = []
     for event, element in iterwalk(root, events=("start", "end")):
@@ -52,6 +52,7 @@ def html_text(root: Any) -> str:
 
 
 def markdown_text(text: str) -> str:
+    """Gives the paragraphs of a Markdown text, without its marks and pictures."""
     from markdown_it import MarkdownIt
 
     paragraphs = (

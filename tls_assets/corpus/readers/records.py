@@ -5,26 +5,32 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from tls_assets.corpus.days import time_zone
 from tls_assets.corpus.tables import Columns
+from tls_assets.corpus.time_zones import time_zone
 from tls_assets.errors import InputError
 from tls_assets.text.languages import language_code
 
 # The most specific first: a file with `published` and `time`, or `content` and `description`, means the first.
-_USUAL = {
+_USUAL_NAMES = {
     "date": (
         "date, published, publication date, published date, publish date, date published, published at, published on, "
         "pub date, web publication date, date publish, publishing date, first publication date, publication datetime, "
         "published datetime, published utc, pub time, published time, publish time, article date, news date, "
         "release date, date posted, post date, date time, time, timestamp, day, posted, posted at, created at, "
-        "created, created utc, first created, seen date, datum, fecha, updated"
+        "created, created utc, first created, seen date, datum, fecha, дата, year"
     ),
     "text": (
         "text, content, body text, body, article, full text, article text, article body, article content, main text, "
         "plain text, content text, content html, content encoded, story, story text, raw text"
     ),
-    "summary": "description, summary, abstract, snippet, lead paragraph, excerpt, standfirst, trail text",
-    "title": "title, headline, web title, article title, heading, headline main, titel, titre",
+    "summary": (
+        "description, summary, abstract, snippet, lead paragraph, excerpt, standfirst, trail text, short description, "
+        "desc, teaser, lead, hlead"
+    ),
+    "title": (
+        "title, headline, web title, article title, heading, headline main, headline text, headlines, news title, "
+        "news headline, head, titel, überschrift, titre, titulo, título, titular, titolo, tytuł, заголовок"
+    ),
     "url": "url, link, web url, article url, document url, responded url, source url, permalink, href",
     "id": "id, article id, doc id, uuid, guid",
     "outlet": "source name, source, media name, publisher",
@@ -33,7 +39,7 @@ _USUAL = {
 
 @dataclass(frozen=True)
 class Reading:
-    """What a user can say about a file where the file itself doesn't tell."""
+    """The options for reading articles: what a user can say about a file where the file itself doesn't tell."""
 
     date_column: str | None = None
     text_column: str | None = None
@@ -45,6 +51,7 @@ class Reading:
     language: str | None = None
 
     def check(self) -> None:
+        """Refuses an unknown time zone, language or encoding."""
         if self.timezone:
             time_zone(self.timezone)
         if self.language:
@@ -57,21 +64,28 @@ class Reading:
 
     @cached_property
     def columns(self) -> Columns:
-        named = {name: value for name in _USUAL if (value := getattr(self, f"{name}_column", None))}
-        names = {name: (named[name],) if name in named else tuple(usual.split(", ")) for name, usual in _USUAL.items()}
-        optional = tuple(name for name in _USUAL if name not in (*named, "date"))
-        return Columns(names, optional, "Name the columns with --date-column and --text-column")
+        """The columns of a table of articles. Only those that the user named are required by name."""
+        named = {name: (value,) for name in _USUAL_NAMES if (value := getattr(self, f"{name}_column", None))}
+        usual = {name: tuple(names.split(", ")) for name, names in _USUAL_NAMES.items() if name not in named}
+        return Columns(usual | named, tuple(usual), "Name the columns with --date-column and --text-column")
 
 
 class Record(NamedTuple):
-    """An article as its file has it."""
+    """An article as its file has it, before it is cleaned and dated."""
 
     place: str
     """Where it stands, for messages."""
     date: Any = None
+    """The date of publication, where the file states one."""
     title: Any = None
     texts: Sequence[Any] = ()
     """All that may be its text, the likeliest first."""
     url: Any = None
     id: Any = None
     outlet: Any = None
+    rough_date: Any = None
+    """A date that is only near publication, such as that of the last change or of scraping."""
+    rough_source: str = ""
+    """What the rough date is, for messages."""
+    name: str = ""
+    """For an article that is a file by itself, its path within the folder."""

@@ -1,4 +1,4 @@
-"""What a workbook would take in memory, found without loading it.
+"""Refuses a workbook that would fill the memory, without loading it.
 
 The reader copies a shared text into every cell that shows it, and holds every cell between the first and the last.
 So a file of a few kilobytes can take gigabytes.
@@ -14,7 +14,6 @@ from tls_assets.corpus import limits
 from tls_assets.errors import InputError
 
 _REFERENCE = re.compile(r"([A-Z]+)(\d+)")
-_CELL_BYTES = 64
 
 
 class _Cells(NamedTuple):
@@ -27,6 +26,7 @@ class _Cells(NamedTuple):
 
 
 def check_sheets(archive: zipfile.ZipFile, path: Path) -> None:
+    """Checks the size of an xlsx or ods file's cells, and the number of empty ones between them."""
     parts = [name for name in archive.namelist() if name.lower().endswith(".xml")]
     tables = [name for name in parts if name.lower().endswith("sharedstrings.xml")]
     shared = [_length(each) for name in tables for each in _elements(archive, name, "si")]
@@ -35,7 +35,7 @@ def check_sheets(archive: zipfile.ZipFile, path: Path) -> None:
         rows = columns = filled = 0
         for cells in _ods_cells(archive, name) if name == "content.xml" else _xlsx_cells(archive, name, shared):
             rows, columns, filled = max(rows, cells.row), max(columns, cells.column), filled + cells.number
-            size += cells.number * (cells.characters + _CELL_BYTES)
+            size += cells.number * (cells.characters + limits.CELL_BYTES)
             limits.check_size(size, path, unpacked=True)
         if (empty := empty + rows * columns - filled) > limits.EMPTY_CELLS:
             raise InputError(

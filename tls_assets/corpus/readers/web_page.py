@@ -1,4 +1,4 @@
-"""Saved pages: one article among menus and teasers, unless the page is a database's export."""
+"""Reads a saved web page: one article among menus and teasers, unless the page is a database's export."""
 
 import re
 from copy import deepcopy
@@ -7,34 +7,42 @@ from pathlib import Path
 from typing import Any
 
 from tls_assets.corpus import limits
-from tls_assets.corpus.decoding import decoded
+from tls_assets.corpus.days import written_dates
+from tls_assets.corpus.decoding import library_errors
 from tls_assets.corpus.readers.exports import split_export
+from tls_assets.corpus.readers.layout import OTHER_STORIES, credited_dates, is_credit_line, opening_lines
 from tls_assets.corpus.readers.markup import BESIDE_THE_TEXT, html_text, html_tree
 from tls_assets.corpus.readers.records import Reading, Record
 
 _HEADINGS = ("h2", "h3", "h4", "h5", "h6")
-_ELSEWHERE = re.compile(
-    r"(?:latest|related|more|most|top|other|recommended|trending|popular|also|see also|read (?:more|next|also)"
-    r"|you (?:may|might))\b.{0,30}",
-    re.I,
-)
 _GOES_ON = re.compile(r"[,'’]| ?[a-z(]")
 _TEASER_LENGTH = 400
 _NO_LEAD = re.compile(r"caption|credit|byline|author|share|social|newsletter|promo|cookie|consent|notice|subscri", re.I)
-# Its extensive search would take any year on the page for the date, and it would refuse dates after today.
+_PUBLICATION = re.compile(r"(?i)publish|pub[-_.]?date|publication|issued|created|(?:^|[._:])date$")
+_MODIFICATION = re.compile(r"(?i)modif|updat|revis|copyright")
+_IN_LINKED_DATA = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')
+# The extractor's extensive search would take any year on the page for the date, and it would refuse dates after today.
 _DATES = {"extensive_search": False, "original_date": True, "max_date": "2100-01-01", "min_date": "1800-01-01"}
 
 
-def read(data: bytes, path: Path, reading: Reading) -> list[Record] | Record:
+def read(text: str, path: Path, reading: Reading) -> list[Record] | Record:
+    """Gives the articles of an export, or else the page's article."""
+    limits.check_count(text.count("<"), limits.TAGS, "tags", path)
+    with library_errors(path, "a page"):
+        root = html_tree(text)
+        # Factiva's articles stand among the controls of its site.
+        parts = [part for part in root.iter("div") if re.fullmatch(r"article \w+Article", part.get("class", ""))]
+        visible = "\n\n".join(html_text(deepcopy(part)) for part in parts or [root])
+        return split_export(visible, path) or _article(root, path)
+
+
+def _article(root: Any, path: Path) -> Record:
     from trafilatura import bare_extraction
 
-    limits.check_tags([data], path)
-    text = decoded(data, path, reading.encoding or _declared(data))
-    root = html_tree(text)
-    if exported := split_export(html_text(deepcopy(root)), path):
-        return exported
+    published, updated = _stated_dates(root)
     for element in _surroundings(root):
-        element.drop_tree()
+        if element.getparent() is not None:
+            element.drop_tree()
     # Some sites lay the article itself out as an aside.
     for element in root.iter(*BESIDE_THE_TEXT):
         element.tag = "div"
@@ -44,34 +52,53 @@ def read(data: bytes, path: Path, reading: Reading) -> list[Record] | Record:
     )
     if found is None:
         return Record(str(path))
-    body = (found.text or "").removeprefix(f"{found.title}\n")
+    lines = [line for line in (found.text or "").split("\n") if line != found.title and not is_credit_line(line)]
     # The extractor takes a lead for a teaser, if that is what the site calls the part before its paywall.
-    lead = takewhile(lambda paragraph: paragraph[:40] not in " ".join(body.split()), opening)
-    return Record(str(path), _stamp(text, found.date), found.title, ["\n".join([*lead, body])], found.url)
+    flowing = " ".join(" ".join(lines).split())
+    lead = takewhile(lambda paragraph: paragraph[:40] not in flowing, opening)
+    record = Record(str(path), published, found.title, ["\n".join([*lead, *lines])], found.url, outlet=found.sitename)
+    if updated:
+        return record._replace(rough_date=updated, rough_source="the last update")
+    # The extractor makes 1 January of a copyright's year.
+    guess = None if str(found.date).endswith("-01-01") else found.date
+    return record._replace(rough_date=guess, rough_source="some date on the page")
 
 
-def _declared(data: bytes) -> str | None:
-    """Scrapers save pages as UTF-8 and leave their declaration as it was, so that counts only for other bytes."""
-    from charset_normalizer.utils import any_specified_encoding
-
-    declared = any_specified_encoding(data)
-    trusted = declared not in ("utf_8", "latin_1", "ascii", "cp1252") and "\ufffd" in data.decode(errors="replace")
-    return declared if trusted else None
-
-
-def _stamp(page: str, day: str | None) -> str | None:
-    """The day with its time and zone, where the page's metadata has those."""
-    found = re.search(rf"{day}T[\d:.]+(?:Z|[+-]\d\d:?\d\d)", page) if day else None
-    return found[0] if found else day
+def _stated_dates(root: Any) -> tuple[str | None, str | None]:
+    """Finds the date of publication and that of an update: in the page's metadata, or else beside its headline."""
+    tags = [
+        (" ".join(meta.xpath("@name | @property | @itemprop")), meta.get("content", "")) for meta in root.iter("meta")
+    ]
+    updates = [value for name, value in tags if _MODIFICATION.search(name) and any(written_dates(value[:100]))]
+    named = [(name, value) for name, value in tags if _PUBLICATION.search(name) and not _MODIFICATION.search(name)]
+    stated = [
+        *(value for name, value in named if "pub" in name.lower()),
+        *_IN_LINKED_DATA.findall(" ".join(root.xpath("//script[contains(@type, 'json')]/text()"))),
+    ]
+    # The site's own bar, above the article, shows the day on which the page was saved.
+    article = deepcopy(next(iter(root.xpath("(//h1)[last()]/ancestor::article[1] | /html/body[not(.//h1)]")), root))
+    for stamp in article.xpath(".//time[@datetime] | .//*[@itemprop='datePublished'][@content]"):
+        label = "Updated" if _MODIFICATION.search(f"{stamp.values()} {_text(stamp)}") else ""
+        stamp.text, stamp[:] = f" {label} {stamp.get('datetime') or stamp.get('content')} ", []
+    headline = _text(next(iter(article.xpath(".//h1")[-1:]), article))
+    for part in article.iter("footer"):
+        part.tag = "div"
+    lines = html_text(article).replace("\n\n", "\n").split("\n")
+    start = lines.index(headline) + 1 if article.tag != "article" and headline in lines else 0
+    published, updated = credited_dates(opening_lines(line for line in lines[start:] if line != headline))
+    candidates = [*stated, published, *(value for _, value in named)]
+    return next((each for each in candidates if each and any(written_dates(each[:100]))), None), next(
+        iter(updates), updated
+    )
 
 
 def _surroundings(root: Any) -> list[Any]:
-    """What the extractor would keep of a short article, though it tells of other stories."""
+    """Finds the menus and teasers of other stories, which the extractor would keep beside a short article."""
     title = " ".join(root.xpath("string(//title)").split())
     found = [part for part in root.iter(*BESIDE_THE_TEXT) if not _holds_the_article(part, title)]
     for heading in root.iter(*_HEADINGS):
         section = list(takewhile(lambda block: block.tag not in _HEADINGS, heading.itersiblings()))
-        named = _ELSEWHERE.fullmatch(_text(heading))
+        named = OTHER_STORIES.fullmatch(_text(heading))
         teasers = list(takewhile(_is_teaser, section))
         if teasers and (named or teasers == section):
             found += [heading, *teasers]
@@ -86,7 +113,7 @@ def _holds_the_article(part: Any, title: str) -> bool:
 
 
 def _is_teaser(block: Any, depth: int = 3) -> bool:
-    """A few lines that open with a linked headline, which unlike a linked name starts no sentence. Or many such."""
+    """Tells whether a block is one or more teasers: a few lines under a link that starts no sentence."""
     if len(text := _text(block)) > _TEASER_LENGTH:
         return bool(depth and len(block)) and all(_is_teaser(part, depth - 1) for part in block) and block.tag != "p"
     link = next(filter(None, map(_text, block.iter("a"))), "")
@@ -94,7 +121,7 @@ def _is_teaser(block: Any, depth: int = 3) -> bool:
 
 
 def _opening(root: Any) -> list[str]:
-    """The first sentences below the headline, within the article."""
+    """Finds the first sentences below the headline, within the article."""
     article = root.xpath("(//h1)[1]/ancestor::*[self::article or self::main][1]")
     return [
         text

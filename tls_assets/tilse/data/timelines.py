@@ -13,12 +13,15 @@ log = logging.getLogger(__name__)
 
 
 class Timeline:
+    """A mapping of days to their sentences, with the methods of tilse's class."""
+
     def __init__(self, dates_to_summaries: dict[date, list[str]], filename: str | None = None) -> None:
         self.dates_to_summaries = dates_to_summaries
         self.filename = filename
 
     @classmethod
     def from_file(cls, my_file: TextIO) -> Self:
+        """Reads a timeline in tilse's text format."""
         notes: Counter[str] = Counter()
         path = Path(str(getattr(my_file, "name", "<file>")))
         timeline = parse_tilse(my_file.read().removeprefix("\ufeff"), path, notes)
@@ -27,9 +30,11 @@ class Timeline:
         return cls(timeline, str(path))
 
     def get_dates(self) -> set[date]:
+        """Gives the days that have an entry."""
         return set(self.dates_to_summaries)
 
     def get_number_of_sentences(self) -> int:
+        """Counts the sentences of all entries."""
         return sum(map(len, self.dates_to_summaries.values()))
 
     def __eq__(self, other: object) -> bool:
@@ -58,10 +63,13 @@ class Timeline:
 
 
 class GroundTruth:
+    """The reference timelines of one topic."""
+
     def __init__(self, timelines: list[Timeline]) -> None:
         self.timelines = timelines
 
     def get_dates(self) -> set[date]:
+        """Gives the days that any reference has."""
         return {day for timeline in self.timelines for day in timeline}
 
     def __getitem__(self, day: date) -> dict[str, list[str]]:

@@ -19,6 +19,8 @@ _VARIANTS = {
 
 
 class TimelineRougeEvaluator:
+    """Scores a timeline by ROUGE in tilse's five variants, under tilse's names."""
+
     def __init__(self, measures: Iterable[str] = ("rouge_1",), rouge_computation: str = "original", beta: float = 1):
         self.measures, self.beta = list(measures), beta
         if not self.measures or not set(self.measures) <= {"rouge_1", "rouge_2"}:
@@ -29,6 +31,7 @@ class TimelineRougeEvaluator:
             )
 
     def evaluate_all(self, predicted_timeline: Timeline, reference_timelines: GroundTruth) -> dict[str, Scores]:
+        """Computes every variant."""
         references = [timeline.dates_to_summaries for timeline in reference_timelines.timelines]
         scores = score(predicted_timeline.dates_to_summaries, references)
         return {
@@ -37,22 +40,27 @@ class TimelineRougeEvaluator:
         }
 
     def evaluate_concat(self, predicted_timeline: Timeline, reference_timelines: GroundTruth) -> Scores:
+        """Compares all text, without dates."""
         return self.evaluate_all(predicted_timeline, reference_timelines)["concat"]
 
     def evaluate_agreement(self, predicted_timeline: Timeline, reference_timelines: GroundTruth) -> Scores:
+        """Compares the entries of the same day."""
         return self.evaluate_all(predicted_timeline, reference_timelines)["agreement"]
 
     def evaluate_align_date_costs(self, predicted_timeline: Timeline, reference_timelines: GroundTruth) -> Scores:
+        """Pairs the dates one to one by their distance."""
         return self.evaluate_all(predicted_timeline, reference_timelines)["align_date_costs"]
 
     def evaluate_align_date_content_costs(
         self, predicted_timeline: Timeline, reference_timelines: GroundTruth
     ) -> Scores:
+        """Pairs the dates one to one by their distance and their content."""
         return self.evaluate_all(predicted_timeline, reference_timelines)["align_date_content_costs"]
 
     def evaluate_align_date_content_costs_many_to_one(
         self, predicted_timeline: Timeline, reference_timelines: GroundTruth
     ) -> Scores:
+        """Gives each date its best partner. This is the papers' AR-1 and AR-2."""
         return self.evaluate_all(predicted_timeline, reference_timelines)["align_date_content_costs_many_to_one"]
 
     def _weighted(self, scores: dict[str, float]) -> dict[str, float]:

@@ -8,7 +8,7 @@ from tls_assets.corpus.readers.records import Record
 
 
 def split_export(text: str, path: Path) -> list[Record]:
-    """Empty if the text is no export."""
+    """Gives a record for each article of an export, and none if the text is no export."""
     limits.check_size(len(text), path, limit=limits.MARKUP_BYTES)
     text = text.replace("\ufeff", "").replace("\f", "\n\n").replace("\N{NO-BREAK SPACE}", " ")
     for articles in (nexis.classic_articles, nexis.uni_articles, factiva.articles, proquest.articles):

@@ -1,4 +1,4 @@
-"""Exports of Factiva, where each article ends with its accession number. Its fields may be marked with codes."""
+"""Reads exports of Factiva, where each article ends with its accession number and may have coded fields."""
 
 import re
 from itertools import pairwise
@@ -14,16 +14,17 @@ _WORDS = re.compile(r"[\d,. ]+ (?:words|mots|Wörter|palabras|parole|palavras|wo
 _LANGUAGE = re.compile(r"English|Français|Deutsch|German|French|Español|Spanish|Italiano|Português|Nederlands|Русский")
 _RIGHTS = re.compile(r"(?i:^\(c\)|©|all rights reserved)|^Copyright\b(?! [a-z])|\bCopyright \d{4}")
 _NOT_A_HEADLINE = re.compile(
-    r"Factiva|Dow Jones|Factiva Dow Jones|Page \d+ of \d+.*|https?://\S+|By [A-Z].*|.*@.*"
+    r"Factiva|Dow Jones|Factiva Dow Jones|Page \d+ of \d+.*|https?://\S+|(?:By|Von|Par|Por) [A-Z].*|Skip to .*|.*@.*"
     r"|.*\b(?i:correspondents?|reporters?|editor|writers?)(?: in [A-Z].*)?"
 )
-_HEAD = 16
+_HEAD, _ABOVE = 16, 4
 
 
 def articles(text: str) -> list[Record]:
+    """Gives a record for each article, and none if the text is no export of Factiva."""
     *pieces, rest = _END.split(text)
     parts = [paragraphs(part) for part in pieces[::2]]
-    if not any(_WORDS.search(block) for blocks in parts for block in blocks[:_HEAD]):
+    if not any(_WORDS.search(block) for blocks in parts for block in blocks[: 9 * _HEAD]):
         return []
     # A download that broke off ends without a number. A whole one ends with a summary of the search.
     if any(_WORDS.fullmatch(line.removeprefix("WC ")) for block in paragraphs(rest) for line in block.split("\n")):
@@ -32,6 +33,7 @@ def articles(text: str) -> list[Record]:
 
 
 def _coded(blocks: list[str]) -> Record | None:
+    """Reads an article whose fields are marked with codes, such as HD for the headline."""
     _, *pieces = _CODE.split("\n\n".join(blocks))
     fields: dict[str, str] = {}
     last = ""
@@ -49,11 +51,14 @@ def _coded(blocks: list[str]) -> Record | None:
 
 
 def _plain(blocks: list[str]) -> Record:
-    """A section, the headline, a byline, the length, the date, the outlet, the language, the rights, the body."""
+    """Reads an article without codes: section, headline, byline, length, date, outlet, language, rights, body."""
     lines = [(n, line) for n, block in enumerate(blocks) for line in block.split("\n")]
+    # A cover page or a site's menus may come first, so the head is found from the line that gives the length.
+    lines = lines[max(0, next((n for n, (_, line) in enumerate(lines) if _WORDS.fullmatch(line)), 0) - _ABOVE) :]
     head = [line for _, line in lines[:_HEAD]]
-    at, date = next(((n, date) for n, line in enumerate(head) if (date := date_line(line))), (0, None))
-    length = next((n for n, line in enumerate(head) if _WORDS.fullmatch(line)), at)
+    length = next((n for n, line in enumerate(head) if _WORDS.fullmatch(line)), 0)
+    at, date = next(((n, date) for n, line in enumerate(head) if n >= length and (date := date_line(line))), (0, None))
+    length = length or at
     end = next((n for n, line in enumerate(head) if n > at and _LANGUAGE.fullmatch(line)), None)
     rights = next((n for n, line in enumerate(head) if n > at and _RIGHTS.search(line)), None)
     if end is None or rights == end + 1:
@@ -70,6 +75,7 @@ def _plain(blocks: list[str]) -> Record:
 
 
 def _substance(line: str) -> tuple[bool, int]:
+    """Ranks a line as a headline: many words, mostly in lower case, and no list of names."""
     words = line.split()
     is_a_list_of_names = len(words) < 8 and "and" in words and sum(word.islower() for word in words) == 1
     return not is_a_list_of_names, len(words) + sum(word.islower() for word in words)

@@ -1,4 +1,4 @@
-"""Exports of Nexis. The classic ones number each article. Those of Nexis Uni and Lexis+ mark its end."""
+"""Reads exports of Nexis. The classic ones number each article. Those of Nexis Uni and Lexis+ mark its end."""
 
 import re
 
@@ -18,17 +18,18 @@ _ABOVE = re.compile(
     re.I,
 )
 _BELOW = re.compile(
-    r"^(?:LOAD-DATE|Load-Date|LANGUAGE|GRAPHIC|URL|PUBLICATION-TYPE|DOCUMENT-TYPE|JOURNAL-CODE|SUBJECT|NOTES|TYPE"
+    r"^(?:LOAD-DATE|Load-Date|LANGUAGE|GRAPHIC|URL|PUBLICATION-TYPE|DOCUMENT-TYPE|JOURNAL-CODE|SUBJECT|NOTES|TYPE|GEOGRAPHIC"
     r"|CORRECTION(?:-DATE)?|CONTACT|UPDATE(?=: \d)|SPRACHE|GRAFIK|DATE-CHARGEMENT|LANGUE|GRAPHIQUE):"
     r"|^(?:Classification|Graphic|Notes|Correction)$|\n\nCopyright \d{4}",
     re.M,
 )
 _EDITION = re.compile(r"\b(?:edition|ausgabe|correction appended)\b|^Copyright |All Rights Reserved", re.I)
-_HEAD = 12
+_PAGE_NUMBER = re.compile(r"Page \d* ?of ?\d*")
+_HEAD, _HEADLINE_AND_OUTLETS = 12, 4
 
 
 def classic_articles(text: str) -> list[Record]:
-    """The outlet, the date with its edition, the headline, fields, the body, and more fields."""
+    """Reads numbered articles: the outlet, the date with its edition, the headline, fields, body and more fields."""
     return [_classic(paragraphs(part)) for part in _NUMBERED.split(text)[1:]]
 
 
@@ -56,7 +57,7 @@ def _classic(blocks: list[str]) -> Record:
 
 
 def uni_articles(text: str) -> list[Record]:
-    """The headline, the outlet, the date, fields, the word Body, the body, and more fields."""
+    """Reads Nexis Uni's articles: the headline, the outlet, the date, fields, the word Body, body and more fields."""
     if not _BODY.search(text) or not (_END.search(text) or _LENGTH.search(text)):
         return []
     parts = ("\n\n".join(paragraphs(part)) for part in _END.split(text))
@@ -66,17 +67,25 @@ def uni_articles(text: str) -> list[Record]:
 
 def _uni(text: str) -> Record:
     above, below = (*_BODY.split(text, maxsplit=1), "")[:2]
-    # A cover page may come first, so the head is found from its date upwards.
-    head = [line for line in above.split("\n") if line]
+    head = [line for line in above.split("\n") if line and not _PAGE_NUMBER.fullmatch(line)]
     at, date = next(((n, date) for n in range(len(head))[::-1] if (date := leading_date(head[n]))), (2, None))
-    names = [line for line in head[:at] if not ADDRESS.match(line)]
-    url = next((line for line in head[max(0, at - 2) : at] if ADDRESS.match(line)), None)
+    title = _headline(head[:at])
+    url = next((line for line in head[title + 1 : at] if ADDRESS.match(line)), None)
     body, trailing = _parted(paragraphs(below))
-    return Record("", date or trailing.get("LOAD-DATE"), names[-2:][0] if names else None, [body], url)
+    return Record("", date or trailing.get("LOAD-DATE"), "".join(head[:at][title : title + 1]), [body], url)
+
+
+def _headline(lines: list[str]) -> int:
+    """Finds the headline among the lines above the date. A cover page may precede it, and outlets follow."""
+    if sum(not ADDRESS.match(line) for line in lines) <= _HEADLINE_AND_OUTLETS:
+        return 0
+    near = range(max(0, len(lines) - _HEADLINE_AND_OUTLETS - 1), len(lines) - 1)
+    listed = {found[1] for line in lines if (found := re.fullmatch(r"\d+\. ?(.+)", line))}
+    return next((n for n in near if lines[n] in listed or ADDRESS.match(lines[n + 1])), len(lines) - 2)
 
 
 def _parted(blocks: list[str]) -> tuple[str, dict[str, str]]:
-    """The body, and the fields below it."""
+    """Parts the body from the fields below it."""
     text = "\n\n".join(blocks)
     end = found.start() if (found := _BELOW.search(text)) else len(text)
     fields = re.findall(r"(?m)^([\w-]+): ?(.*)", text[end:])

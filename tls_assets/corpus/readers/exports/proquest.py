@@ -1,24 +1,28 @@
-"""Exports of ProQuest: articles parted by a rule, each a headline and fields such as `Full text: ...`."""
+"""Reads exports of ProQuest, where each article is a headline and fields such as `Full text: ...`."""
 
 import re
 
-from tls_assets.corpus.days import ANY_LANGUAGE, DATE_SPELLING
+from tls_assets.corpus.days import written_dates
 from tls_assets.corpus.readers.layout import ADDRESS, body_text, paragraphs
 from tls_assets.corpus.readers.records import Record
 
-_BETWEEN = re.compile(r"^[ \t]*(?:_{20,}|Document \d+ of \d+)[ \t]*$", re.M)
+_BETWEEN = re.compile(r"^[ \t]*(?:_{20,}|Document \d+ of \d+|Database: .*)[ \t]*$", re.M)
 # By name, because a paragraph may well start with "Smith: ".
-_FIELD = re.compile(
-    r"^(Full text|Abstract(?: \(summary\))?|Authors?|Links|Title|Subjects?|Business indexing term|Location|People"
-    r"|Company / organization|Classification|Identifier / keyword|Publication (?:info|title|date|year|subject)"
-    r"|Publisher|(?:Place|Country|Language) of publication|Pages|First page|Section|Volume|Issue|ISSN|Source type"
-    r"|Document (?:type|URL|feature)|ProQuest document ID|Copyright|Last updated|Database|Credit|Illustration|URL): ?",
-    re.M | re.I,
+_NAMES = (
+    "Full text, Abstract, Abstract (summary), Author, Authors, Links, Title, Subject, Subjects, Location, People, "
+    "Business indexing term, Company / organization, Classification, Identifier / keyword, Publication info, "
+    "Publication title, Publication date, Publication year, Publication subject, Publisher, Place of publication, "
+    "Country of publication, Language of publication, Pages, First page, Section, Volume, Issue, ISSN, Source type, "
+    "Document type, Document URL, Document feature, ProQuest document ID, Copyright, Last updated, Credit, "
+    "Illustration, Caption, Caption(s), URL"
 )
-_DATE = re.compile(f"{DATE_SPELLING}|{ANY_LANGUAGE}", re.I)
+# Some exports have stray spaces inside their words: in names, dates and addresses alike.
+_SPACED_NAMES = "|".join(" ?".join(map(re.escape, name.replace(" ", ""))) for name in _NAMES.split(", "))
+_FIELD = re.compile(rf"^((?i:{_SPACED_NAMES})(?= ?:)|(?:FULL TEXT|ABSTRACT|DETAILS|Illustration)$) ?:? ?", re.M)
 
 
 def articles(text: str) -> list[Record]:
+    """Gives a record for each article, and none if the text is no export of ProQuest."""
     if not re.search(r"(?mi)^(?:Publication info|ProQuest document ID):", text) and not (
         _BETWEEN.search(text) and re.search(r"(?mi)^Publication date:", text)
     ):
@@ -28,20 +32,19 @@ def articles(text: str) -> list[Record]:
 
 
 def _article(text: str) -> Record | None:
-    """None for the cover page, the contents and the closing notice."""
+    """Reads one article. Gives None for the cover page, the contents and the closing notice."""
     above, *pieces = _FIELD.split(text)
     fields: dict[str, str] = {}
     for name, value in zip(pieces[::2], pieces[1::2], strict=True):
-        fields.setdefault(name.lower().removesuffix(" (summary)"), value.strip())
-    if not fields.keys() & {"full text", "publication info", "publication date"}:
+        fields.setdefault(name.lower().replace(" ", "").removesuffix("(summary)"), value.strip())
+    if not fields.keys() & {"fulltext", "publicationinfo", "publicationdate"}:
         return None
-    written = [found[0] for name in ("date", "info") if (found := _DATE.search(fields.get(f"publication {name}", "")))]
-    link = ADDRESS.search(f"{fields.get('document url', '')}\n{fields.get('publication info', '')}")
-    texts = (fields.get(name, "").replace("Enlarge this image.", "") for name in ("full text", "abstract"))
-    return Record(
-        "",
-        date=next(iter(written), fields.get("publication date")),
-        title=fields.get("title", above).strip().partition("\n\n")[0],
-        texts=[body_text([text]) for text in texts],
-        url=link[0] if link else None,
-    )
+    day, info = fields.get("publicationdate", ""), fields.get("publicationinfo", "")
+    dates = (found[0] for line in (day.replace(" ", ""), day, info) for found in written_dates(line[:500]))
+    address = "".join(fields.get("documenturl", "").partition("\n\n")[0].split())
+    link = ADDRESS.search(f"{address}\n{info}\n{above}")
+    texts = [body_text([fields.get(name, "").replace("Enlarge this image.", "")]) for name in ("fulltext", "abstract")]
+    title = (above.strip() if "title" not in fields else fields["title"]).partition("\n\n")[0]
+    # The headline stands twice, and the copy with fewer spaces has no stray one.
+    twins = [line for line in above.split("\n") if line.replace(" ", "") == title.replace(" ", "")]
+    return Record("", next(dates, day), min([title, *twins], key=len), texts, link[0] if link else None)

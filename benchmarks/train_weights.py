@@ -29,7 +29,7 @@ with tempfile.TemporaryDirectory() as folder:
             frames += [run.graph.results.read("examples", record.content) for record in step.records.values()]
             seen |= {mark for topic in run.dataset.values() for mark in marks(topic)}
         examples = pl.concat(frames)
-        for learner, model in fit(examples, run.frozen.stages["rankers"].runs).iter_rows():
+        for learner, model in fit(examples, run.experiment.stages["rankers"].learning).iter_rows():
             about = {"trained_on": " and ".join(NAMES[name] for name in datasets), "references": sorted(seen)}
             stored = json.dumps(about | {"model": json.loads(model)}, separators=(",", ":"))
             weights_path(learner).write_text(stored + "\n")

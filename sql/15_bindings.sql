@@ -1,7 +1,8 @@
--- Which results are current, and whether what they rest on still holds.
+-- Which results are current, and which of them are out of date.
 
+-- The ledger of one asset, or with '*' those of all.
 CREATE MACRO _ledger(asset) AS TABLE
-FROM read_parquet(in_workspace('ledger/' || asset || '/*.parquet'), hive_partitioning = false);
+FROM read_parquet(CASE WHEN asset = '*' THEN {every ledger} ELSE [in_workspace('ledger/' || asset || '/*.parquet')] END, hive_partitioning = false);
 
 -- A result is current if it was the last entered for its topic, and its topic and reference still exist.
 CREATE MACRO _bindings(ledger) AS TABLE
@@ -11,18 +12,32 @@ SELECT bound.*,
 FROM _ledger(ledger) AS bound
 LEFT JOIN (SELECT dataset, topic, max(coalesce(reference, -1)) AS last_reference FROM tasks GROUP BY ALL) USING (dataset, topic);
 
-CREATE VIEW _all_bindings AS {every ledger};
+CREATE VIEW _all_bindings AS FROM _bindings('*');
 
 -- The content of the table of `wanted` that a ledger row came from.
 CREATE MACRO _content_behind(behind, wanted) AS [each.content FOR each IN behind IF each.asset = wanted][1];
 
-CREATE VIEW _premises AS
-SELECT coalesce(flatten(list(premises)), []) AS holding FROM _objects('premises/*.json', '{"premises": ["VARCHAR"]}');
+-- For each task, the keys that its results would have now. pipeline/status.py writes them, and holds the rule.
+CREATE VIEW _status AS
+FROM _objects('status/*.json', '{
+    "experiment": "VARCHAR", "dataset": "VARCHAR", "changed": ["VARCHAR"],
+    "tasks": [{"topic": "VARCHAR", "reference": "INTEGER", "keys": ["VARCHAR"], "changed": ["VARCHAR"]}]
+}');
 
--- The kinds of those premises that no longer hold, such as `reference`.
-CREATE MACRO _lapsed(rests_on, holding) AS
-list_sort(list_distinct([split_part(premise, ':', 1) FOR premise IN rests_on IF NOT list_contains(holding, premise)]));
-
+-- Ledger rows with `lapsed`: the kinds of change, such as `reference`, by which a key behind them is no longer current.
 CREATE MACRO _flagged(ledger) AS TABLE
-SELECT * REPLACE (CASE WHEN len(lapsed) > 0 THEN list_append(flags, 'out of date') ELSE flags END AS flags)
-FROM (SELECT bound.*, _lapsed(rests_on, holding) AS lapsed FROM _bindings(ledger) AS bound, _premises);
+WITH present AS (
+    SELECT experiment, dataset, task.* FROM (SELECT experiment, dataset, unnest(tasks) AS task FROM _status)
+), checked AS (
+    SELECT bound.*, CASE
+        WHEN list_has_all(coalesce(present.keys, []), [each.key FOR each IN behind IF each.key IS NOT NULL]) THEN []::VARCHAR[]
+        WHEN len(present.changed) > 0 THEN present.changed
+        WHEN len(whole.changed) > 0 THEN whole.changed
+        ELSE ['earlier results']
+    END AS lapsed
+    FROM _bindings(ledger) AS bound
+    LEFT JOIN _status AS whole ON whole.experiment = bound.experiment AND whole.dataset = bound.dataset
+    LEFT JOIN present ON present.experiment = bound.experiment AND present.dataset = bound.dataset
+        AND present.topic = bound.topic AND present.reference IS NOT DISTINCT FROM bound.reference
+)
+SELECT * REPLACE (CASE WHEN len(lapsed) > 0 THEN list_append(flags, 'out of date') ELSE flags END AS flags) FROM checked;

@@ -20,8 +20,8 @@ SELECT experiment, dataset, topic, reference, bound.asset, key, inputs, config,
     recipe -> 'encoder' ->> 'model' AS encoder, recipe -> 'encoder' ->> 'revision' AS encoder_revision,
     rows, counts, calls, seconds, cpu_seconds, model_seconds, packages,
     results.run_id AS computed_in_run, computed_at, bound.run_id, recorded_at, is_current,
-    len(_lapsed(rests_on, holding)) > 0 AS out_of_date
-FROM _all_bindings AS bound JOIN results USING (key), _premises;
+    len(lapsed) > 0 AS out_of_date
+FROM _flagged('*') AS bound JOIN results USING (key);
 
 CREATE VIEW lineage AS SELECT * EXCLUDE (is_current) FROM lineage_history WHERE is_current;
 

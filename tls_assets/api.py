@@ -89,8 +89,10 @@ def import_files(
 ) -> ImportReport:
     """Does what `tls import` does, and reports what was read. A keyword is a word, or a JSON file of topics' words."""
     from tls_assets.corpus.readers.records import Reading
+    from tls_assets.migration import migrate
     from tls_assets.pipeline.importing import import_part
 
+    migrate(workspace)
     words = [*_listed(keyword), *_listed(keywords)]
     return import_part(workspace, path, name, add, words, topic, _listed(reference), Reading(**reading), query, edits)
 
@@ -121,10 +123,12 @@ def launch(
     """Does what `tls run` does, and returns the scores with what each run computed and reused."""
     from tls_assets.defs.launching import launch_all
     from tls_assets.experiment.overrides import overrides
+    from tls_assets.migration import migrate
     from tls_assets.pipeline.registry import partitions_of
     from tls_assets.pipeline.steady import set_steady
     from tls_assets.warehouse.workspace import Workspace
 
+    migrate(workspace)
     opened, changes = Workspace(workspace), overrides(settings, model, base_url, batch)
     partitions = partitions_of(opened, experiment, dataset, _listed(topics), changes, name)
     set_steady(opened, partitions, steady)
@@ -159,7 +163,7 @@ def plan(
     rows = [
         {"experiment": partition.spec.name, "dataset": partition.dataset, "asset": asset} | asdict(planned)
         for partition in partitions_of(opened, experiment, dataset, _listed(topics), changes, name)
-        for asset, planned in planner.plan(opened, partition, identities, retry_fallbacks=retry_fallbacks)[1].items()
+        for asset, planned in planner.plan(opened, partition, identities, retry_fallbacks=retry_fallbacks).items()
     ]
     return pl.DataFrame(rows, schema_overrides={"reasons": pl.List(pl.String)})
 
@@ -247,11 +251,20 @@ def date_mentions(text: str, published: date | str, language: str = "en") -> lis
     return dates.date_mentions(text, published, language)
 
 
-def open_workspace(workspace: Location | None) -> Workspace:
-    """Opens a workspace for reading, after checking which of its results are out of date."""
-    from tls_assets.pipeline.freshness import up_to_date_flags
+def open_workspace(workspace: Location | None, *, create: bool = False) -> Workspace:
+    """Opens a workspace, after migrating it if need be, and checking which of its results are out of date."""
+    from tls_assets.migration import migrate
+    from tls_assets.pipeline.status import Checker
+    from tls_assets.warehouse.damage import remind_of_damage
+    from tls_assets.warehouse.datasets import Datasets
+    from tls_assets.warehouse.workspace import Workspace
 
-    return up_to_date_flags(workspace)
+    migrate(workspace)
+    opened = Workspace(workspace, create=create)
+    Datasets(opened).complete_imports()
+    Checker(opened).check_all()
+    remind_of_damage(opened)
+    return opened
 
 
 def open_dataset(workspace: Location | None, dataset: str | None) -> tuple[Workspace, str]:

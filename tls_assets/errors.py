@@ -27,7 +27,7 @@ class AwaitingAnswers(TlsError):
 
 
 def closest(wrong: str, names: Iterable[str]) -> str:
-    """The sentence that follows "no such name"."""
+    """Writes the advice that follows "no such name": the nearest name, or else those to choose from."""
     known = sorted(names)
     if near := get_close_matches(wrong.lower(), known, n=1):
         return f"Did you mean {near[0]!r}?"

@@ -15,6 +15,7 @@ SILENT = {
 
 
 def silence_usage_reports() -> None:
+    """Sets the variables by which Dagster, Hugging Face, vLLM and OpenVINO are told to send nothing."""
     os.environ.update(SILENT)
     # OpenVINO reports on import and has no variable for this, but it uses a stub when its reporter can't be imported.
     sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]

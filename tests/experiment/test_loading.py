@@ -1,7 +1,7 @@
 import pytest
 
 from tls_assets import InputError
-from tls_assets.experiment.loading import presets, spec_named, specs
+from tls_assets.experiment.loading import presets, specs
 
 
 @pytest.mark.parametrize("preset", presets())
@@ -19,7 +19,12 @@ def test_names_and_sweeps(tmp_path):
     ]
     assert (found[1].load().selection.n, found[1].load().clusters.strategy) == (0.25, "pair-checks")
     assert specs("fs-llm-tls", ["selection.strategy=top"], "short")[0].name == "short"
-    assert spec_named("fs-llm-tls[selection.n=0.25,judge.epsilon=4]", []).load().judge.epsilon == 4
+
+
+def test_a_name_holds_only_the_settings_that_tell_experiments_apart():
+    assert specs("editorial", ["judge.kind=matcher"])[0].name == "editorial"
+    travel = ["generator.base_url=http://127.0.0.1:1/v1", "generator.concurrency=2", "generator.max_calls=9"]
+    assert specs("fs-llm-tls", [*travel, "generator.model=m"])[0].name == "fs-llm-tls[generator.model=m]"
 
 
 @pytest.mark.parametrize(

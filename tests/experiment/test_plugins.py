@@ -8,8 +8,9 @@ import pytest
 from scripted import DEMO, write_dataset
 
 import tls_assets
+from tls_assets.defs.definitions import with_users_edges
+from tls_assets.defs.jobs import GRAPH
 from tls_assets.experiment.loading import specs
-from tls_assets.pipeline.edges import upstream
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 LATEST = ("clusters.pool=3", "milestones.pool=3", "selection.strategy=my_strategies:Latest")
@@ -120,6 +121,12 @@ def test_mistakes_are_named(tls, tmp_path, old, new, setting, message):
 
 def test_its_edges_join_the_graph(tls, tmp_path):
     edit(tmp_path / "my_strategies.py", '"milestones", "l"', '"milestones", "l", "corpus"')
-    assert set(upstream([specs("datewise", LATEST)[0].load()])["timelines"]) - set(upstream()["timelines"]) == {
-        "corpus"
-    }
+    tls.add(DEMO)
+    tls.compute("datewise", *LATEST)
+
+    def edges(graph):
+        return {
+            (dep.asset_key.path[0], spec.key.path[0]) for spec in graph.resolve_all_asset_specs() for dep in spec.deps
+        }
+
+    assert edges(with_users_edges(GRAPH)) - edges(GRAPH) == {("corpus", "timelines")}

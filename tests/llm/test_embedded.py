@@ -14,7 +14,7 @@ from tls_assets.llm.question import Question
 from tls_assets.llm.runtime import Runtime
 from tls_assets.llm.settings import ModelSettings
 from tls_assets.llm.types import Request
-from tls_assets.warehouse.migration_calls import migrate_calls
+from tls_assets.migration.calls import migrate_calls
 
 TINY = "HuggingFaceTB/SmolLM2-135M-Instruct"
 EXTRAS = {"openvino": "openvino_genai", "vllm": "vllm"}

@@ -6,10 +6,10 @@ import dagster as dg
 import pytest
 import services
 from scripted import DEMO, completion, demo_articles, demo_reference, kind, write_dataset, write_topic
+from tls_assets.defs.reevaluation import nightly, on_change
 
 from tls_assets.defs.definitions import defs
 from tls_assets.defs.instance import open_instance
-from tls_assets.defs.reevaluation import nightly, on_change
 from tls_assets.errors import ModelError
 from tls_assets.warehouse.workspace import Workspace
 

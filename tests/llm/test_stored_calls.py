@@ -13,7 +13,7 @@ from tls_assets.llm.identity import Identities
 from tls_assets.llm.prompt import Prompt
 from tls_assets.llm.settings import ModelSettings
 from tls_assets.llm.types import Identity, Request
-from tls_assets.warehouse.migration_calls import migrate_calls
+from tls_assets.migration.calls import migrate_calls
 
 OLD = Identity("scripted", "unreported", "server", "", 4096)
 REQUEST = Request(Prompt("- a").render({}), 50, schema.record(milestone=schema.TEXT))

@@ -53,8 +53,8 @@ def outputs(tls, server, preset):
     settings += ["snippets.tagger=own"] * preset.endswith("news-tls")
     run = Run(Workspace(tls.root), Partition(specs(preset, settings)[0], "d"), ["t0"], preset)
     try:
-        for asset in (name for name in STAGES if name in run.frozen.stages):
-            recipe = run.frozen.stages[asset].recipe
+        for asset in (name for name in STAGES if name in run.experiment.stages):
+            recipe = run.experiment.stages[asset].recipe
             known_by = digest([recipe["version"], recipe["settings"], recipe["prompt"]])[:12]
             for record in run.step(asset).records.values():
                 yield asset, [known_by, *fingerprint(run.graph.results.read(asset, record.content))]

@@ -16,6 +16,7 @@ import polars as pl
 import pytest
 from scripted import demo_articles, demo_reference
 
+from tls_assets.api import open_workspace
 from tls_assets.corpus.articles import read_articles
 from tls_assets.corpus.dataset import Topic, timeline_frame
 from tls_assets.corpus.readers.records import Reading
@@ -28,10 +29,9 @@ from tls_assets.llm.runtime import Runtime
 from tls_assets.methods.fs_llm_tls.abstracts import Abstract
 from tls_assets.metrics.averaging import dataset_score
 from tls_assets.pipeline.computing import Computer
-from tls_assets.pipeline.freshness import up_to_date_flags
-from tls_assets.pipeline.frozen import freeze
 from tls_assets.pipeline.graph import Graph
 from tls_assets.pipeline.registry import Partition
+from tls_assets.pipeline.resolving import resolve
 from tls_assets.pipeline.run import Run
 from tls_assets.warehouse.catalogue import query
 from tls_assets.warehouse.results import MemoryResults
@@ -187,16 +187,16 @@ def from_scratch(world, scratch):
         contents = [f"articles {sorted(articles)}", f"reference {sorted(days)}"]
         store._frames |= dict(zip(contents, (corpus, timeline_frame(reference)), strict=True))
         topics[name] = StoredTopic(name, [], len(corpus), contents[0], {0: task}, {0: contents[1]})
-    frozen = freeze(world.write_experiment(scratch).load(), Identities(scratch / "models"))
-    graph = Graph(frozen, "d", lambda _: topics, store)
+    experiment = resolve(world.write_experiment(scratch).load(), Identities(scratch / "models"))
+    graph = Graph(experiment.recipes(topics), "d", lambda _: topics, store)
     with closing(Runtime(scratch / "calls")) as runtime:
-        computer = Computer(graph, runtime, "")
+        computer = Computer(experiment, graph, runtime, "")
         found = {name: computer.ensure(*graph.nodes("metrics", name)) for name in topics}
     return {name: dict(store.read("metrics", r.content).select("metric", "value").rows()) for name, r in found.items()}
 
 
 def check(world, expected, *, just_ran):
-    rows = query(up_to_date_flags(world.tls.root), SHOWN)[1]
+    rows = query(open_workspace(world.tls.root), SHOWN)[1]
     imported = {f"{file.topic}/{ARTICLES[n]['title']}" for file in world.articles for n in file.held}
     assert {name for kind, name, _, _ in rows if kind == "article"} == imported
     scores = [(kind, topic, value, flagged) for kind, topic, value, flagged in rows if kind != "article"]

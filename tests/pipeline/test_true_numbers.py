@@ -9,7 +9,7 @@ from scripted import DEMO, demo_articles, demo_reference, write_dataset, write_t
 
 import tls_assets
 from tls_assets.analysis.chains import state
-from tls_assets.defs.assets import assets
+from tls_assets.defs.jobs import GRAPH
 from tls_assets.experiment.loading import presets, specs
 from tls_assets.methods.classical.datewise import Datewise
 from tls_assets.pipeline import training_sets
@@ -79,11 +79,16 @@ def test_the_plan_agrees_with_the_flag_where_no_key_changes(tls, scored, tmp_pat
     (tmp_path / "e.toml").write_text('extends = "datewise"')
     tls.compute("e.toml")
     (tmp_path / "e.toml").write_text('extends = "datewise"\ngenerator.timeout = 5')
-    planned = tls("plan", "e.toml", "--json").json["plans"][0]["assets"]["metrics"]
-    assert (planned["stale"], planned["computed"]) == (True, 0)
-    assert "out of date" in tls.one("SELECT flags FROM leaderboard")
-    tls.compute("e.toml")
     assert "up to date" in tls("plan", "e.toml").out
+    assert "out of date" not in tls.one("SELECT flags FROM leaderboard")
+
+
+def test_the_flag_learns_of_new_code_from_a_plan(tls, scored, monkeypatch):
+    monkeypatch.setattr(Datewise, "version", Datewise.version + 1)
+    assert "the stage's code changed" in tls("plan", "datewise", "--name", "e").out
+    assert tls("explain", "e", "--json").json["changed"] == ["code"]
+    monkeypatch.setattr(Datewise, "version", Datewise.version - 1)
+    assert "up to date" in tls("plan", "datewise", "--name", "e").out
     assert "out of date" not in tls.one("SELECT flags FROM leaderboard")
 
 
@@ -162,7 +167,7 @@ def test_summarize_and_run_give_the_same_timeline_for_every_preset(tls, server, 
 
 
 def test_dagster_has_every_edge_that_a_preset_reads():
-    edges = {(dep.asset_key.path[0], spec.key.path[0]) for each in assets() for spec in each.specs for dep in spec.deps}
+    edges = {(dep.asset_key.path[0], spec.key.path[0]) for spec in GRAPH.resolve_all_asset_specs() for dep in spec.deps}
     assert {("reference_timelines", "clusters"), ("rankers", "milestones"), ("tasks", "timelines")} <= edges
     assert ("reference_timelines", "snippets") not in edges
     for preset in presets():

@@ -40,7 +40,7 @@ def test_a_damaged_file_is_named_and_rebuilt(tls, board, capsys):
     patterns = (
         "results/clusters/* results/corpus/* results/timelines/0.parquet records/* ledger/metrics/* ledger/imports/*"
     )
-    for pattern in [*patterns.split(), "configs/*", "datasets/*", "premises/*", "spares/datasets/*", "tls.duckdb"]:
+    for pattern in [*patterns.split(), "configs/*", "datasets/*", "recipes/*", "spares/datasets/*", "tls.duckdb"]:
         path = max(tls.root.glob(pattern), key=lambda path: path.stat().st_size)
         path.write_bytes(path.read_bytes()[:100])
         tls.compute("datewise")

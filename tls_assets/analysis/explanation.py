@@ -9,7 +9,7 @@ from tls_assets.analysis.chains import Chain, State, TaskId
 from tls_assets.errors import InputError, closest
 from tls_assets.metrics.averaging import HEADLINE, dataset_score
 from tls_assets.pipeline.citations import timeline_sources
-from tls_assets.pipeline.planner import differences
+from tls_assets.pipeline.recipes import differences
 from tls_assets.stages import STAGES
 from tls_assets.warehouse.catalogue import records
 from tls_assets.warehouse.results import Record
@@ -101,7 +101,9 @@ def difference(first: State, second: State) -> Row:
                 reason
                 for a, b in pairs
                 for reason in (
-                    differences(a.recipe, b.recipe) if a and b else [f"only in {(first if a else second).label}"]
+                    [change.words for change in differences(a.recipe, b.recipe)]
+                    if a and b
+                    else [f"only in {(first if a else second).label}"]
                 )
             )
             stages.append({"asset": asset, "same": same, "different": len(pairs) - same, "why": [*dict.fromkeys(why)]})

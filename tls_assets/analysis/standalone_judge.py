@@ -19,7 +19,7 @@ from tls_assets.llm.runtime import Runtime
 from tls_assets.metrics import semantic
 from tls_assets.metrics.audit import NO_TOPIC, LabelledPair, audit
 from tls_assets.metrics.judge import probe, verdicts
-from tls_assets.pipeline.frozen import judge_prompt
+from tls_assets.pipeline.resolving import judge_prompt
 from tls_assets.text.cleaning import as_prose
 from tls_assets.timeline import Timeline
 from tls_assets.warehouse.workspace import Workspace

@@ -1,14 +1,12 @@
 """Commands about a workspace as a whole: sql, ui, snapshot and gc."""
 
-import os
-import socket
 from pathlib import Path
 
 import click
 
 from tls_assets import api
 from tls_assets.cli import options
-from tls_assets.errors import InputError, TlsError
+from tls_assets.errors import InputError
 from tls_assets.output import table_text
 
 
@@ -28,20 +26,9 @@ def sql(query: str, style: str, workspace: Path | None) -> None:
 @options.workspace
 def ui(port: int, workspace: Path | None) -> None:
     """Serve Dagster's web UI on loopback, with the daemon that re-evaluates experiments."""
-    from tls_assets.defs.serving import serve
-    from tls_assets.warehouse.catalogue import ensure_catalogue
-    from tls_assets.warehouse.workspace import Workspace
+    from tls_assets.defs.ui import serve
 
-    opened = Workspace(workspace, create=True)
-    try:
-        socket.create_server(("127.0.0.1", port)).close()
-    except OSError as error:
-        raise TlsError(
-            f"port {port} can't be used ({os.strerror(error.errno or 0)}). Choose another with --port"
-        ) from None
-    ensure_catalogue(opened)
-    click.echo(f"Starting the UI at http://127.0.0.1:{port}. Ctrl-C stops it.", err=True)
-    serve(opened, port)
+    serve(api.open_workspace(workspace, create=True), port)
 
 
 @click.command()
@@ -65,9 +52,12 @@ def snapshot(file: Path, workspace: Path | None) -> None:
 @options.workspace
 def gc(delete: bool, superseded: bool, calls: bool, workspace: Path | None) -> None:
     """Find the files that no kept number depends on."""
+    from tls_assets.migration import migrate
+    from tls_assets.warehouse.catalogue import refresh
     from tls_assets.warehouse.garbage import alone, garbage
     from tls_assets.warehouse.workspace import Workspace
 
+    migrate(workspace)
     opened = Workspace(workspace)
     with alone(opened):
         found = garbage(opened, superseded=superseded, calls=calls)
@@ -75,6 +65,7 @@ def gc(delete: bool, superseded: bool, calls: bool, workspace: Path | None) -> N
         for paths in found.values() if delete else ():
             for path in paths:
                 opened.spares.discard(path)
+    refresh(opened)
     click.echo(table_text(["deleted" if delete else "would delete", "files", "bytes"], rows))
     for path in found["damaged files"]:
         click.echo(f"damaged: {path}")

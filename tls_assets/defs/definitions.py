@@ -1,36 +1,39 @@
 """The code location that `tls ui` serves."""
 
-from collections.abc import Iterator
+from collections import defaultdict
 from contextlib import suppress
 
 import dagster as dg
 
-from tls_assets.defs.assets import TIMELINE_JOB, assets
+from tls_assets.defs.automation import nightly, on_change
+from tls_assets.defs.jobs import GRAPH
 from tls_assets.defs.new_experiment import new_experiment
-from tls_assets.defs.reevaluation import nightly, on_change
-from tls_assets.defs.resources import Pipeline
+from tls_assets.defs.specs import assets_of
 from tls_assets.errors import TlsError
-from tls_assets.experiment.settings import Experiment
 from tls_assets.pipeline.registry import Registry
 from tls_assets.privacy import silence_usage_reports
 from tls_assets.warehouse.workspace import Workspace
 
 
-def _experiments() -> Iterator[Experiment]:
-    """Those of the workspace that load. What is wrong with any other is said when it is run."""
+def with_users_edges(graph: dg.Definitions) -> dg.Definitions:
+    """Adds the edges that the workspace's experiments need, since a user's strategy may read more than ours do."""
+    reads = defaultdict[str, set[str]](set)
     with suppress(TlsError):
-        for partition in Registry(Workspace()).all().values():
+        for partition in Registry(Workspace()).all():
+            # What is wrong with an experiment is said when it is run.
             with suppress(TlsError, OSError):
-                yield partition.spec.load()
+                for asset, strategy in partition.spec.load().strategies().items():
+                    reads[asset].update(assets_of(strategy.reads()))
+
+    def with_edges(spec: dg.AssetSpec) -> dg.AssetSpec:
+        new = reads[spec.key.path[0]] - {dep.asset_key.path[0] for dep in spec.deps}
+        return spec.merge_attributes(deps=sorted(new)) if new else spec
+
+    return graph.map_asset_specs(func=with_edges)
 
 
 silence_usage_reports()
 
-defs = dg.Definitions(
-    assets=assets(_experiments()),
-    jobs=[TIMELINE_JOB, new_experiment],
-    sensors=[on_change],
-    schedules=[nightly],
-    resources={"pipeline": Pipeline()},
-    executor=dg.in_process_executor,
+defs = dg.Definitions.merge(
+    with_users_edges(GRAPH), dg.Definitions(jobs=[new_experiment], sensors=[on_change], schedules=[nightly])
 )

@@ -5,24 +5,31 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
+from threading import RLock
 from typing import Any
 
 import dagster as dg
 import polars as pl
 
-from tls_assets.defs.assets import TIMELINE_JOB, assets
 from tls_assets.defs.instance import dagster_home, open_instance, origin
+from tls_assets.defs.jobs import GRAPH, TIMELINE_JOB
 from tls_assets.defs.partitions import PARTITION_TAG, register
-from tls_assets.defs.resources import Pipeline
+from tls_assets.defs.resources import OPEN_BATCHES
+from tls_assets.errors import AwaitingAnswers, TlsError
 from tls_assets.output import printable
 from tls_assets.period import Period
 from tls_assets.pipeline.registry import Partition
+from tls_assets.stages import STAGES
 from tls_assets.text.cleaning import as_prose
 from tls_assets.warehouse.catalogue import frame
 from tls_assets.warehouse.datasets import Datasets
 from tls_assets.warehouse.workspace import Workspace
 
 log = logging.getLogger(__name__)
+
+_ONE_AT_A_TIME = RLock()
+"""Makes the threads of one process take turns, since Dagster sets up `logging` for each run, and two at once hang."""
 
 
 @dataclass(frozen=True)
@@ -53,23 +60,26 @@ class Finished:
         return [(Period.of(day, precision), as_prose(text or "")) for day, precision, text in rows]
 
 
+@cache
 def _job() -> dg.JobDefinition:
-    definitions = dg.Definitions(assets=assets(), jobs=[TIMELINE_JOB], resources={"pipeline": Pipeline()})
-    return definitions.resolve_job_def(TIMELINE_JOB.name)
+    return GRAPH.resolve_job_def(TIMELINE_JOB.name)
 
 
 def _run_config(topics: Sequence[str], **config: Any) -> dict[str, Any]:
-    """Recorded with the run, so that Re-execute does the same."""
+    """Writes a run's config, which is recorded with it, so that Re-execute does the same."""
     return {"resources": {"pipeline": {"config": {"topics": list(topics), **config}}}}
 
 
 def enqueue(workspace: Workspace, instance: dg.DagsterInstance, partition: Partition, by: dg.DagsterRun) -> str:
-    """Returns the new run's id. `by` is the run that asks, which the daemon launched."""
+    """Puts a run into the daemon's queue, and returns its id. `by` is the run that asks, which the daemon launched."""
     assert by.job_code_origin
     run = instance.create_run_for_job(
         _job(),
         run_config=_run_config(partition.topics or ()),
-        tags={PARTITION_TAG: register(workspace, instance, partition), "why": f"new_experiment {by.run_id[:8]}"},
+        tags={
+            PARTITION_TAG: str(register(workspace, instance, partition).key),
+            "why": f"new_experiment {by.run_id[:8]}",
+        },
         remote_job_origin=origin(TIMELINE_JOB.name),
         job_code_origin=by.job_code_origin.repository_origin.get_job_origin(TIMELINE_JOB.name),
     )
@@ -79,7 +89,7 @@ def enqueue(workspace: Workspace, instance: dg.DagsterInstance, partition: Parti
 
 @contextmanager
 def _event_index_open(workspace: Workspace) -> Iterator[None]:
-    """Dagster connects anew for each event, and SQLite writes its log back whenever the last connection closes."""
+    """Holds Dagster's index of events open. Otherwise SQLite writes its log back after each event, which is slow."""
     index = dagster_home(workspace) / "history" / "runs" / "index.db"
     with ExitStack() as stack:
         # There is no such file where the instance is on PostgreSQL.
@@ -90,41 +100,38 @@ def _event_index_open(workspace: Workspace) -> Iterator[None]:
 
 
 def launch_all(
-    workspace: Workspace,
-    partitions: Sequence[Partition],
-    dask: str | None,
-    retry_fallbacks: bool,
+    workspace: Workspace, partitions: Sequence[Partition], dask: str | None, retry_fallbacks: bool
 ) -> Finished:
-    reports = []
-    with open_instance(workspace) as instance:
+    """Runs each partition in this process. One that waits for a batch's answers doesn't hold up the others."""
+    reports, waiting = [], None
+    with _ONE_AT_A_TIME, open_instance(workspace) as instance:
+        OPEN_BATCHES.clear()
         for partition in partitions:
-            log.info(printable(partition.key))
-            report = launch(
-                workspace, instance, partition, partition.topics or (), dask=dask or "", retry_fallbacks=retry_fallbacks
-            )
-            reports.append({"experiment": partition.spec.name} | report)
+            log.info(printable(str(partition)))
+            try:
+                reports.append(launch(workspace, instance, partition, dask=dask or "", retry_fallbacks=retry_fallbacks))
+            except AwaitingAnswers as error:
+                waiting = error
+    if waiting:
+        raise waiting
     return Finished(workspace, partitions, reports)
 
 
-def launch(
-    workspace: Workspace,
-    instance: dg.DagsterInstance,
-    partition: Partition,
-    topics: Sequence[str],
-    **config: Any,
-) -> dict[str, Any]:
-    """Returns the run's id, and for each asset how many results were computed and reused. `config` is `Pipeline`'s."""
-    key = register(workspace, instance, partition)
-    with _event_index_open(workspace):
-        result = _job().execute_in_process(
-            instance=instance,
-            partition_key=key,
-            # Steps say on stderr what a person needs. Dagster's own log stays in the instance, for the UI.
-            run_config=_run_config(topics, **config) | {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
-        )
-    corpus = next(
-        each.metadata for each in result.asset_materializations_for_node("dataset") if each.asset_key.path == ["corpus"]
+def launch(workspace: Workspace, instance: dg.DagsterInstance, partition: Partition, **config: Any) -> dict[str, Any]:
+    """Runs one partition in this process, and returns the run's id and each asset's tally. `config` is `Pipeline`'s."""
+    # Steps say on stderr what a person needs. Dagster's own log stays in the instance, for the UI.
+    quiet = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+    key, run_config = (
+        register(workspace, instance, partition).key,
+        _run_config(partition.topics or (), **config) | quiet,
     )
-    read = {name: corpus[name].value if name in corpus else 0 for name in ("computed", "reused", "model_calls")}
-    tallies: Any = result.asset_materializations_for_node("metrics")[0].metadata["assets"].value
-    return {"run_id": result.run_id, "assets": {"corpus": read, **tallies}}
+    try:
+        with _event_index_open(workspace):
+            result = _job().execute_in_process(instance=instance, partition_key=key, run_config=run_config)
+    except dg.Failure as failure:
+        raise (failure.__context__ if isinstance(failure.__context__, TlsError) else failure) from None
+    made = (event.step_materialization_data.materialization for event in result.get_asset_materialization_events())
+    metadata = {each.asset_key.path[0]: each.metadata for each in made}
+    counts = ("computed", "reused", "model_calls")
+    tallies = {asset: {count: metadata[asset][count].value for count in counts} for asset in ("corpus", *STAGES)}
+    return {"experiment": partition.spec.name, "run_id": result.run_id, "assets": tallies}

@@ -8,12 +8,12 @@ from urllib.parse import urlencode
 import dagster as dg
 import polars as pl
 
-from tls_assets.defs import reading
+from tls_assets.corpus.dataset import CORPUS
+from tls_assets.defs import pages
 from tls_assets.defs.resources import INPUTS_TAG
 from tls_assets.files import digest
 from tls_assets.output import table_text
 from tls_assets.pipeline.run import Run, Step
-from tls_assets.pipeline.watching import inputs
 from tls_assets.report.labels import labels
 from tls_assets.report.pages import prose
 from tls_assets.report.standings import METRICS
@@ -35,13 +35,14 @@ _LINKED = {"timelines": "timelines and source sentences", "alignments": "verdict
 
 
 def columns(schema: pl.Schema, *leading: str) -> dg.TableSchema:
+    """Describes a relation's columns for the UI: the `leading` ones, and then those of its stored table."""
     named = [(name, "Int32" if name == "reference" else "String") for name in leading]
     return dg.TableSchema(
         [dg.TableColumn(name, kind) for name, kind in [*named, *((n, str(t)) for n, t in schema.items())]]
     )
 
 
-def preview(frame: pl.DataFrame) -> dg.MetadataValue:
+def _preview(frame: pl.DataFrame) -> dg.MetadataValue:
     shown = frame.head(_ROWS).select(name for name, kind in frame.schema.items() if not kind.is_nested())
     rows = [
         [
@@ -53,56 +54,80 @@ def preview(frame: pl.DataFrame) -> dg.MetadataValue:
     return dg.MetadataValue.md(table_text(shown.columns, rows, "markdown"))
 
 
-def of_step(context: dg.AssetExecutionContext, run: Run, asset: str, step: Step) -> Metadata:
-    """What people read comes first."""
+def of_import(run: Run, asset: str) -> dg.MaterializeResult:
+    """Describes `corpus`, `tasks` or `reference_timelines` as a run has read it."""
+    topics, metadata = [run.dataset[topic] for topic in run.topics], Metadata()
+    contents: dict[str, list[Any]] = {
+        "corpus": [topic.corpus for topic in topics],
+        "tasks": [task for topic in topics for task in topic.tasks.values()],
+        "reference_timelines": [content for topic in topics for content in topic.references.values()],
+    }
+    if asset == "corpus":
+        read = len(set(run.reimported) & set(run.topics))
+        metadata = {
+            "dagster/partition_row_count": sum(topic.articles for topic in topics),
+            "dagster/column_schema": columns(CORPUS, "dataset", "topic"),
+            "preview": _preview(run.results.head("corpus", topics[0].corpus)),
+            "computed": read,
+            "reused": len(topics) - read,
+            "model_calls": 0,
+        }
+    return dg.MaterializeResult(
+        asset_key=asset, data_version=dg.DataVersion(digest(contents[asset])), metadata=metadata
+    )
+
+
+def of_step(context: dg.AssetExecutionContext, run: Run, asset: str) -> dg.MaterializeResult:
+    """Describes an asset that a run has brought up to date, with what people read first."""
+    step = run.steps[asset]
     name, dataset = run.partition.spec.name, run.partition.dataset
     metadata: Metadata = {}
     if first := next(iter(step.records.values()), None):
         if asset == "metrics":
-            metadata |= _scores(run) | _links(context) | _makers(run, *run.frozen.stages)
+            metadata |= _scores(run) | _links(context) | _models_and_prompts(run, *run.experiment.stages)
         elif asset == "timelines":
             metadata |= _timelines_as_before(context, run, step) or _timelines(run)
         elif asset == "alignments":
             metadata |= _verdicts(run)
         else:
-            metadata["preview"] = preview(run.results.head(asset, first.content))
-        metadata |= _makers(run, asset) | {
-            "recipe": dg.MetadataValue.json(run.frozen.stages[asset].recipe),
+            metadata["preview"] = _preview(run.results.head(asset, first.content))
+        metadata |= _models_and_prompts(run, asset) | {
+            "recipe": dg.MetadataValue.json(run.experiment.stages[asset].recipe),
             "first_computed_in": dg.MetadataValue.dagster_run(first.run_id),
         }
     where = f"experiment = {literal(name)} AND dataset = {literal(dataset)} AND asset = '{asset}'"
-    metadata |= run.tally(asset) | {
+    metadata |= step.tally | {
         "dagster/partition_row_count": sum(record.rows for record in step.records.values()),
-        "config": run.graph.config,
+        "config": run.graph.recipes.config,
         "lineage": f"SELECT * FROM lineage WHERE {where}",
     }
-    return metadata | ({"assets": dg.MetadataValue.json(run.tallies())} if asset == "metrics" else {})
+    return dg.MaterializeResult(data_version=_data_version(step), metadata=metadata)
 
 
-def _rows(run: Run, sql: str) -> list[reading.Row]:
+def _rows(run: Run, sql: str) -> list[pages.Row]:
     return records(run.workspace, sql, [run.partition.spec.name, run.partition.dataset])
 
 
 def _task(run: Run, topic: str, reference: int | None) -> str:
-    return topic + f", reference {reference}" * (len(run.dataset[topic].tasks) > 1)
+    return f"{topic}, reference {reference}" if len(run.dataset[topic].tasks) > 1 else topic
 
 
-def data_version(step: Step) -> dg.DataVersion:
+def _data_version(step: Step) -> dg.DataVersion:
     return dg.DataVersion(digest([record.content for record in step.records.values()]))
 
 
 def _last_event(context: dg.AssetExecutionContext, asset: str) -> list[dg.EventLogRecord]:
-    """Of this partition, if it has one."""
+    """Finds this partition's last materialization of an asset, if it has one."""
     wanted = dg.AssetRecordsFilter(asset_key=dg.AssetKey(asset), asset_partitions=[context.partition_key])
     return list(context.instance.fetch_materializations(wanted, limit=1).records)
 
 
 def _timelines_as_before(context: dg.AssetExecutionContext, run: Run, step: Step) -> Metadata:
-    """Citing means reading every article, which would be a third of a run that has nothing to do."""
+    """Returns the pages of the last event, if nothing has changed. Making them anew means reading every article."""
     for event in _last_event(context, "timelines"):
         made, by = event.asset_materialization, context.instance.get_run_by_id(event.run_id)
-        same = made and (made.tags or {}).get(DATA_VERSION_TAG) == data_version(step).value
-        if made and same and by and by.tags.get(INPUTS_TAG) == inputs(run.graph):
+        same = made and (made.tags or {}).get(DATA_VERSION_TAG) == _data_version(step).value
+        if made and same and by and by.tags.get(INPUTS_TAG) == run.status.inputs:
             return {name: page for name, page in made.metadata.items() if name.startswith(_TIMELINE)}
     return {}
 
@@ -111,7 +136,7 @@ def _timelines(run: Run) -> Metadata:
     found = stored_timelines(run.workspace, run.partition.dataset, [run.partition.spec.name], (), as_scored=False)
     return {
         f"{_TIMELINE} {_task(run, each.id.topic, each.id.reference)}": dg.MetadataValue.md(
-            reading.timeline_page(each.timeline)
+            pages.timeline_page(each.timeline)
         )
         for each in found
     }
@@ -120,7 +145,7 @@ def _timelines(run: Run) -> Metadata:
 def _verdicts(run: Run) -> Metadata:
     rows = _rows(run, f"FROM verdicts WHERE {_OWN} ORDER BY topic, reference, reference_index, cosine DESC")
     return {
-        f"verdicts on {_task(run, *task)}": dg.MetadataValue.md(reading.verdicts_page(list(own)))
+        f"verdicts on {_task(run, *task)}": dg.MetadataValue.md(pages.verdicts_page(list(own)))
         for task, own in groupby(rows, lambda row: (row["topic"], row["reference"]))
     }
 
@@ -131,36 +156,34 @@ def _scores(run: Run) -> Metadata:
     label = labels([row["experiment"] for row in board])
     board = [row | {"experiment": label[row["experiment"]]} for row in board]
     return {
-        "scores": f"{reading.scores_line(own)}, on {own['tasks']} of {own['tasks_total']} tasks",
+        "scores": f"{pages.scores_line(own)}, on {own['tasks']} of {own['tasks_total']} tasks",
         "flags": own["flags"] or "none",
-        "scores by task": dg.MetadataValue.md(reading.scores_page(tasks, "topic", "reference")),
-        "leaderboard": dg.MetadataValue.md(reading.scores_page(board, "experiment", "tasks")),
+        "scores by task": dg.MetadataValue.md(pages.scores_page(tasks, "topic", "reference")),
+        "leaderboard": dg.MetadataValue.md(pages.scores_page(board, "experiment", "tasks")),
         # The UI draws one line through all numbers of one name, so each experiment has names of its own.
-        **{
-            f"{title} of {run.partition.key}": own[metric]
-            for metric, title in METRICS.items()
-            if own[metric] is not None
-        },
+        **{f"{title} of {run.partition}": own[metric] for metric, title in METRICS.items() if own[metric] is not None},
     }
 
 
 def _links(context: dg.AssetExecutionContext) -> Metadata:
-    """To the very events that a score rests on, whatever runs later."""
+    """Links to the very events that a score rests on, whatever runs later."""
     links = {}
     for asset, words in _LINKED.items():
         for event in _last_event(context, asset):
             if event.asset_materialization and "recipe" in event.asset_materialization.metadata:
-                place = urlencode({"view": "events", "time": int(event.timestamp * 1000)})
+                # The page lists only the 100 events up to `asOf`, and opens the newest if `time` is not among them.
+                time = int(event.timestamp * 1000)
+                place = urlencode({"view": "events", "asOf": time + 1, "time": time})
                 links[words] = dg.MetadataValue.md(f"[Open the {words}](/assets/{asset}?{place})")
     return links
 
 
-def _makers(run: Run, *assets: str) -> Metadata:
-    """The models and prompts of these stages."""
-    stages = {asset: run.frozen.stages[asset] for asset in assets}
+def _models_and_prompts(run: Run, *assets: str) -> Metadata:
+    """Lists the models and prompts of these stages."""
+    stages = {asset: run.experiment.stages[asset] for asset in assets}
     used = {str(each) for stage in stages.values() for each in (stage.model, stage.encoder)}
-    return {role: model for role, model in run.frozen.models().items() if model in used or len(assets) > 1} | {
-        f"prompt of {asset}": dg.MetadataValue.md(reading.prompt_page(stage.prompt.text))
+    return {role: model for role, model in run.experiment.models().items() if model in used or len(assets) > 1} | {
+        f"prompt of {asset}": dg.MetadataValue.md(pages.prompt_page(stage.prompt.text))
         for asset, stage in stages.items()
         if stage.prompt
     }

@@ -1,49 +1,66 @@
-"""The resource that gives every step of a Dagster run the same frozen experiment."""
+"""The resource that gives every step of a Dagster run the same `Run`."""
 
 import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Self
+from pathlib import Path
+from typing import Any, Self
 
 import dagster as dg
 from pydantic import Field, PrivateAttr
 
-from tls_assets.defs.instance import adopt, workspace_of
-from tls_assets.defs.partitions import own_key
+from tls_assets.defs.instance import adopt
+from tls_assets.defs.partitions import partition_for, register
 from tls_assets.defs.stopping import interruption_cancels, stoppable
-from tls_assets.errors import TlsError
-from tls_assets.pipeline.registry import Registry
+from tls_assets.errors import InputError, TlsError
+from tls_assets.llm.budget import OverBudget
+from tls_assets.pipeline.registry import partition_of
 from tls_assets.pipeline.run import Run
-from tls_assets.pipeline.watching import inputs
 from tls_assets.warehouse.workspace import Workspace
 
 INPUTS_TAG = "tls/inputs"
-"""On a run: the settings, prompts, models and articles that it was for."""
+"""On a run: the hash of the settings, prompts, models and articles that it was for."""
+WAITING_TAG = "tls/waiting"
+"""On an automatic run that stopped at its budget: what going on would cost."""
+HOW_TO_GO_ON = "To go on, materialize it or run it with `tls run`. TLS_AUTOMATIC_CALLS sets the budget"
+
+OPEN_BATCHES: dict[Path, Any] = {}
+"""The batch folders of one command, so that the runs of a sweep gather their requests in one file."""
+
+
+def automatic_calls() -> int:
+    """Returns the most calls to remote servers that one run of the sensor or the schedule may make."""
+    if not (typed := os.environ.get("TLS_AUTOMATIC_CALLS", "50").strip()).isdecimal():
+        raise InputError(f"TLS_AUTOMATIC_CALLS should be a whole number, not {typed!r}")
+    return int(typed)
 
 
 @contextmanager
-def logged(context: dg.AssetExecutionContext | dg.OpExecutionContext) -> Iterator[None]:
-    """What the terminal is told goes into the run's log too."""
+def logged(context: dg.AssetExecutionContext | dg.AssetCheckExecutionContext | dg.OpExecutionContext) -> Iterator[None]:
+    """Copies our messages into the run's log, and makes an error of ours a failure that opens on its cause."""
 
     class ToRunLog(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
+        def handle(self, record: logging.LogRecord) -> bool:
+            # In place of `emit`, so that no lock of ours is held while Dagster takes those of `logging`.
             context.log.log(max(record.levelno, logging.INFO), record.getMessage())
+            return True
 
     logging.getLogger("tls_assets").addHandler(handler := ToRunLog())
     try:
         with interruption_cancels(context.instance, context.run.run_id):
             yield
     except TlsError as error:
-        # Dagster's own event buries the cause in a traceback.
         context.log.error(str(error))
-        raise
+        raise dg.Failure(str(error)) from None
     finally:
         logging.getLogger("tls_assets").removeHandler(handler)
 
 
 class Pipeline(dg.ConfigurableResource):
+    """The options of a run of `timeline`. Its first step opens the `Run` that all steps share."""
+
     topics: list[str] = Field(
         default=[],
         description="Only these topics. Empty is all that the experiment has been run on. "
@@ -52,8 +69,8 @@ class Pipeline(dg.ConfigurableResource):
     workspace: str = Field(default="", description="Empty is the workspace that the UI was started on.")
     dask: str = Field(default="", description="A Dask scheduler's address. Empty is $TLS_DASK, or else this process.")
     retry_fallbacks: bool = Field(default=False, description="Ask the model again about whatever fell back.")
+    _workspace: Workspace | None = PrivateAttr(default=None)
     _run: Run | None = PrivateAttr(default=None)
-    _reported: set[str] = PrivateAttr(default_factory=set)
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Self]:
@@ -65,22 +82,46 @@ class Pipeline(dg.ConfigurableResource):
             finally:
                 if self._run:
                     self._run.close()
-                self._run, self._reported = None, set()
+                self._run = self._workspace = None
 
-    @property
-    def reported(self) -> set[str]:
-        """The assets that this run has recorded a materialization of."""
-        return self._reported
+    def open_workspace(self, instance: dg.DagsterInstance) -> Workspace:
+        """Opens the configured workspace, or else the one that the instance lies in, or else the default one."""
+        if not self._workspace:
+            around = Path(instance.root_directory).resolve().parent
+            self._workspace = Workspace(self.workspace or (around if (around / "workspace.json").exists() else None))
+        return self._workspace
 
-    def run(self, context: dg.AssetExecutionContext) -> Run:
-        if self._run is None:
-            workspace = Workspace(self.workspace) if self.workspace else workspace_of(context.instance)
-            registry = Registry(workspace)
-            partition = registry.resolve(own_key(workspace, context.partition_key))
-            # Before anything can fail, so that the nightly schedule knows what to retry.
-            if partition.key not in registry.all():
-                registry.add(replace(partition, topics=self.topics or None))
-            dask, run_id = self.dask or os.environ.get("TLS_DASK"), context.run.run_id
-            self._run = Run(workspace, partition, self.topics, run_id, dask, retry_fallbacks=self.retry_fallbacks)
-            context.instance.add_run_tags(context.run.run_id, {INPUTS_TAG: inputs(self._run.graph)})
-        return self._run
+    @contextmanager
+    def running(self, context: dg.AssetExecutionContext) -> Iterator[Run]:
+        """Gives a step the run, and logs what it does."""
+        with logged(context):
+            self._run = self._run or self._start(context)
+            try:
+                yield self._run
+            except OverBudget as error:
+                cost = f"It would take {self._run.expected}"
+                context.instance.add_run_tags(context.run.run_id, {WAITING_TAG: cost})
+                raise TlsError(f"{error}, since nobody launched it. {cost}. {HOW_TO_GO_ON}") from None
+
+    def _start(self, context: dg.AssetExecutionContext) -> Run:
+        workspace, tags, run_id = self.open_workspace(context.instance), context.run.tags, context.run.run_id
+        partition = partition_for(workspace, context.partition_key)
+        topics = partition_of(workspace, partition.spec, partition.dataset, self.topics).topics
+        partition.spec.load()
+        # Stored before the run can fail, so that the nightly schedule knows what to retry.
+        partition = register(workspace, context.instance, replace(partition, topics=topics or partition.topics))
+        is_automatic = not context.run.parent_run_id and tags.keys() & {"dagster/sensor_name", "dagster/schedule_name"}
+        run = Run(
+            workspace,
+            partition,
+            self.topics,
+            run_id,
+            self.dask or os.environ.get("TLS_DASK"),
+            retry_fallbacks=self.retry_fallbacks,
+            remote_budget=automatic_calls() if is_automatic else None,
+        )
+        run.runtime.batches = run.runtime.batches if context.run.remote_job_origin else OPEN_BATCHES
+        # A run that is re-executed inherits the tags of the one that waited.
+        inherited = {WAITING_TAG: ""} if WAITING_TAG in tags else {}
+        context.instance.add_run_tags(run_id, {INPUTS_TAG: run.status.inputs} | inherited)
+        return run

@@ -23,7 +23,7 @@ _DIED = "The process of this run has died. What it finished is kept, so Re-execu
 
 
 class Launcher(dg.DefaultRunLauncher):
-    """Named in `dagster.yaml`."""
+    """Dagster's launcher, with a Terminate that also stops runs from `tls run`. `dagster.yaml` names it."""
 
     def register_instance(self, instance: dg.DagsterInstance) -> None:
         super().register_instance(instance)
@@ -44,7 +44,7 @@ def _lock_file(instance: dg.DagsterInstance, run_id: str) -> Path:
 
 @contextmanager
 def stoppable(instance: dg.DagsterInstance, run_id: str) -> Iterator[None]:
-    """For the work of a run, in its process."""
+    """Holds a run's lock while it works, and interrupts it if it is terminated in the UI."""
     path, done = _lock_file(instance, run_id), threading.Event()
     watcher = threading.Thread(target=_interrupt_when_stopped, args=(instance, run_id, done), daemon=True)
     with FileLock(path):
@@ -81,7 +81,7 @@ def _interrupt_when_stopped(instance: dg.DagsterInstance, run_id: str, done: thr
 
 @contextmanager
 def interruption_cancels(instance: dg.DagsterInstance, run_id: str) -> Iterator[None]:
-    """Dagster would record a Ctrl-C as a failure, which the nightly schedule retries."""
+    """Records a Ctrl-C as a cancellation. Dagster would call it a failure, which the nightly schedule retries."""
     try:
         yield
     except (KeyboardInterrupt, dg.DagsterExecutionInterruptedError):
@@ -91,7 +91,7 @@ def interruption_cancels(instance: dg.DagsterInstance, run_id: str) -> Iterator[
 
 
 def clear_dead_runs(instance: dg.DagsterInstance) -> None:
-    """Each would hold one of the queue's places for ever."""
+    """Ends the runs whose process has died, each of which would hold one of the queue's places for ever."""
     for listed in instance.get_runs(dg.RunsFilter(statuses=_UNDER_WAY)):
         # It may have ended since it was listed.
         if _is_dead(instance, listed.run_id) and (run := instance.get_run_by_id(listed.run_id)) and not run.is_finished:

@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,8 +21,16 @@ from tls_assets.stages import SECTIONS
 
 PRESETS = Path(__file__).with_name("presets")
 
+_UNNAMED = re.compile(
+    r"(generator|judge)\.(base_url|batch|api_key_env|concurrency|timeout|retries|max_calls|tensor_parallel_size)=.*"
+    r"|judge\.(kind=matcher|(enabled|trace)=.*)"
+)
+"""The settings that are left out of a name: those that say how calls travel, and those that only turn the judge on."""
+
 
 class _File(NamedTuple):
+    """What an experiment's file holds."""
+
     settings: FlatSettings
     sweep: dict[str, list[Any]]
     variants: list[str]
@@ -36,11 +45,16 @@ class Spec:
     overrides: FlatSettings = field(default_factory=dict)
     variant: str | None = None
 
+    def exists(self) -> bool:
+        """Says whether its preset or file is still there."""
+        return self.source in presets() or (Path(self.source).is_absolute() and Path(self.source).exists())
+
     def settings(self) -> FlatSettings:
+        """Reads its file again, and returns its settings with the overrides applied."""
         return _merge(_read(self.source, self.variant).settings, self.overrides)
 
     def load(self, swept: Container[str] = ()) -> Experiment:
-        """`swept` are the overrides that come from the file, which an error in one of them must name."""
+        """Reads and checks the experiment. An error in one of the `swept` settings names the file, and not --set."""
         settings = self.settings()
         try:
             experiment = _experiment(settings)
@@ -48,12 +62,14 @@ class Spec:
             typed = error.key in self.overrides and error.key not in swept
             raise InputError(f"{'--set' if typed else self.source}: {error}") from None
         asks = any(strategy.prompt_file for strategy in experiment.strategies().values())
-        implied: dict[str, Any] = {}
+        judge, implied = experiment.judge.judging(experiment.generator), dict[str, Any]()
         if "judge.enabled" not in settings and (asks or settings.get("judge.kind") or settings.get("judge.head")):
             implied["enabled"] = True
-        if experiment.judge.kind == "llm" and experiment.judge.max_calls is None:
+        if judge.kind == "llm" and judge.max_calls is None:
             implied["max_calls"] = experiment.generator.max_calls
-        return experiment.model_copy(update={"judge": experiment.judge.model_copy(update=implied)})
+        if judge.kind == "llm" and judge.batch and "judge.model" not in settings:
+            implied["model"] = experiment.generator.model
+        return experiment.model_copy(update={"judge": judge.model_copy(update=implied)})
 
 
 def _experiment(settings: FlatSettings) -> Experiment:
@@ -70,12 +86,14 @@ def _experiment(settings: FlatSettings) -> Experiment:
         raise setting_error(error, Experiment) from None
 
 
+@cache
 def presets() -> list[str]:
+    """Lists the names of the built-in experiments."""
     return sorted(path.stem for path in PRESETS.glob("*.toml"))
 
 
 def specs(experiment: Location, settings: Overrides = (), name: str | None = None) -> list[Spec]:
-    """One experiment, or one for each of a file's variants at each point of its sweep. All are checked here."""
+    """Returns the experiment that a preset or file holds, or one for each variant and point of its sweep."""
     source = _locate(str(experiment), Path.cwd())
     typed, path, file = overrides(settings), _path(source), _read(source)
     sweep = {key: values for key, values in file.sweep.items() if key not in typed}
@@ -85,33 +103,35 @@ def specs(experiment: Location, settings: Overrides = (), name: str | None = Non
         point = dict(zip(sweep, values, strict=True))
         stem = (name or path.stem) + (f"/{variant}" if variant else "")
         changes = with_absolute_paths(point, path.parent) | with_absolute_paths(typed, Path.cwd())
-        found.append(Spec(_named(stem, point if name else point | typed), source, changes, variant))
+        found.append(Spec(_named(stem, {} if name else typed, point), source, changes, variant))
         found[-1].load(sweep)
     return found
 
 
 def split_name(name: str) -> tuple[str, list[str]]:
-    """The preset, file or given name that an experiment's name starts with, and the settings in its brackets."""
+    """Splits an experiment's name into its stem and the settings in its brackets."""
     parts = re.fullmatch(r"(.+?)\[(.*)\]", name)
     return (parts[1], re.split(r",(?=\s*\w+\.\w+=)", parts[2])) if parts else (name, [])
 
 
-def spec_named(name: str, known: Sequence[Spec]) -> Spec:
-    """The experiment that a name such as `fs-llm-tls[selection.n=0.25]` spells out, on a preset or a known one."""
-    stem, settings = split_name(name)
-    base = next((spec for spec in known if spec.name == stem), None) or Spec(stem, _locate(stem, Path.cwd()))
-    return replace(base, name=name, overrides=base.overrides | with_absolute_paths(overrides(settings), Path.cwd()))
-
-
-def _named(stem: str, changes: FlatSettings) -> str:
+def _named(stem: str, typed: FlatSettings, swept: FlatSettings) -> str:
+    """Names an experiment by its preset or file, and by the settings that tell it from others."""
     if not stem.strip() or not stem.isprintable():
         raise InputError(f"{stem!r} can't be an experiment's name")
-    typed = (f"{key}={'None' if value is None else spelled(value)}" for key, value in sorted(changes.items()))
-    return f"{stem}[{','.join(typed)}]" if changes else stem
+    shown = swept | {key: value for key, value in typed.items() if not _UNNAMED.fullmatch(f"{key}={value}")}
+    listed = (f"{key}={'None' if value is None else spelled(value)}" for key, value in sorted(shown.items()))
+    return f"{stem}[{','.join(listed)}]" if shown else stem
+
+
+def spec_with(base: Spec, settings: Overrides) -> Spec:
+    """Returns an experiment that differs from another by these settings."""
+    typed = overrides(settings)
+    changes = base.overrides | with_absolute_paths(typed, Path.cwd())
+    return replace(base, name=_named(base.name, typed, {}), overrides=changes)
 
 
 def _locate(experiment: str, folder: Path) -> str:
-    """A preset's name, or a file's absolute path."""
+    """Returns a preset's name, or else the absolute path of a file."""
     if experiment.lower() in presets():
         return experiment.lower()
     if (folder / experiment).is_file():
@@ -124,7 +144,7 @@ def _path(source: str) -> Path:
 
 
 def _read(source: str, variant: str | None = None, within: tuple[str, ...] = ()) -> _File:
-    """The settings are the variant's, on top of the file's, on top of those that either extends."""
+    """Reads a file's settings: the variant's, on top of the file's own, on top of those that either extends."""
     path = _path(source)
     if source in within:
         raise InputError(f"{path}: extends itself")
@@ -158,7 +178,7 @@ def _read(source: str, variant: str | None = None, within: tuple[str, ...] = ())
 
 
 def _merge(base: FlatSettings, changes: FlatSettings) -> FlatSettings:
-    """A stage that changes its strategy drops the old one's settings, which the new one wouldn't know."""
+    """Lays changes over settings. A stage that changes its strategy drops the old one's settings."""
     replaced = tuple(
         key.removesuffix("strategy")
         for key, value in changes.items()

@@ -12,6 +12,7 @@ from importlib.machinery import PathFinder
 from importlib.metadata import entry_points
 from importlib.util import cache_from_source, find_spec, resolve_name
 from pathlib import Path
+from threading import RLock
 from traceback import extract_tb
 
 from tls_assets.errors import InputError
@@ -24,6 +25,8 @@ _INSTALLED = {"site-packages", "dist-packages"}
 
 @dataclass(frozen=True)
 class Plugin:
+    """A user's strategy as it was imported."""
+
     target: str
     """What `load` finds it by again."""
     files: tuple[Path, ...]
@@ -32,22 +35,24 @@ class Plugin:
     """A hash of those files."""
 
 
+_IMPORTING = RLock()
 _PLUGINS: dict[type[Strategy], Plugin] = {}
 _IMPORTED: dict[str, tuple[Path, str]] = {}
 """The file and hash that each module had when it was imported."""
 
 
 def plugin_of(strategy: Strategy) -> Plugin | None:
+    """Returns where a strategy was imported from, or None for a built-in one."""
     return _PLUGINS.get(type(strategy))
 
 
 def installed() -> dict[str, str]:
-    """Each entry point's name, and its `module:Class`."""
+    """Maps the name of each installed entry point to its `module:Class`."""
     return {point.name: f"{point.module}:{point.attr}" for point in entry_points(group=ENTRY_POINTS)}
 
 
 def with_folder(target: str, folder: Path) -> str:
-    """Looks in `folder` first, as Python does for a script."""
+    """Adds `@FOLDER` to a `module:Class` that isn't installed. It looks in `folder` first, as Python does."""
     if ":" not in target or "@" in target:
         return target
     invalidate_caches()
@@ -58,7 +63,13 @@ def with_folder(target: str, folder: Path) -> str:
 
 
 def load(target: str) -> type[Strategy]:
-    """Imports it anew if its source has changed, since a notebook or the sensor outlives an edit."""
+    """Imports a strategy's class, anew if its source has changed, since a notebook or the sensor outlives an edit."""
+    # The sensor loads experiments in threads, and an import changes `sys.path` and `sys.modules`.
+    with _IMPORTING:
+        return _load(target)
+
+
+def _load(target: str) -> type[Strategy]:
     spelled, _, folder = target.partition("@")
     module, _, name = spelled.partition(":")
     if module == "__main__":
@@ -80,7 +91,7 @@ def load(target: str) -> type[Strategy]:
 
 
 def failure(error: Exception, files: tuple[Path, ...]) -> str:
-    """An error in a user's code, with the last of their own lines that it passed through."""
+    """Describes an error in a user's code, with the last of their own lines that it passed through."""
     lines = [
         f"{at.filename}, line {at.lineno}: " for at in extract_tb(error.__traceback__) if Path(at.filename) in files
     ]
@@ -102,7 +113,7 @@ def _import(module: str, root: Path) -> object:
 
 
 def _root(module: str) -> Path:
-    """The folder that holds an importable module's top package."""
+    """Finds the folder that holds an importable module's top package."""
     top = module.partition(".")[0]
     spec = top.isidentifier() and (PathFinder.find_spec(top) or find_spec(top))
     for place in (spec.submodule_search_locations or [spec.origin or ""]) if spec else ():
@@ -117,6 +128,7 @@ def _module_file(root: Path, module: str) -> Path | None:
 
 
 def _imported_files(root: Path, module: str, found: dict[str, Path]) -> dict[str, Path]:
+    """Adds to `found` a module's file, and those under `root` that it imports."""
     if module in found or module.partition(".")[0] == "tls_assets" or not (path := _module_file(root, module)):
         return found
     found[module] = path

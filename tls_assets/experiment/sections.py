@@ -15,12 +15,15 @@ _OF_TASK = ["window", "l", "k", "scored", "reference", "rankers"]
 
 
 class SettingError(InputError):
+    """A mistake in one setting, which `key` names."""
+
     def __init__(self, key: str, cause: str) -> None:
         super().__init__(f"{key}: {cause}" if key else cause)
         self.key = key
 
 
 def strategy_class(section: str, name: str) -> type[Strategy]:
+    """Finds a strategy by its built-in name, its entry point or its `module:Class`."""
     if name in BUILT_IN[section]:
         return BUILT_IN[section][name]
     try:
@@ -33,6 +36,7 @@ def strategy_class(section: str, name: str) -> type[Strategy]:
 
 
 def strategy_of(section: str, settings: dict[str, Any]) -> Strategy:
+    """Makes the strategy that a section's settings describe."""
     name = str(settings.get("strategy") or next(iter(BUILT_IN[section])))
     kind = strategy_class(section, name)
     try:
@@ -58,7 +62,7 @@ def _check_reads(section: str, strategy: Strategy) -> None:
 
 
 def setting_error(error: ValidationError, model: Any, section: str = "") -> SettingError:
-    """Pydantic's first complaint, in a user's words. `model` is the section's class, or else the experiment's."""
+    """Puts pydantic's first complaint in a user's words. `model` is the section's class, or the experiment's."""
     problem = error.errors()[0]
     path = [*filter(None, [section]), *map(str, problem["loc"])]
     key, cause = ".".join(path[:2]), problem["msg"].removeprefix("Value error, ")

@@ -29,13 +29,15 @@ class TaskSettings(Settings):
     """Hides later articles from every stage, and ends the window there."""
 
     def visible(self, *, has_reference: bool) -> tuple[date | None, date | None]:
-        """The first and last day whose articles a method sees. On a benchmark, those outside the window count."""
+        """Returns the first and last day whose articles a method sees. A reference's window hides none."""
         if has_reference:
             return None, self.cutoff
         return self.start, min(filter(None, (self.cutoff, self.end)), default=None)
 
 
 class RankerSettings(Settings):
+    """What a method's rankers are trained on."""
+
     source: Literal["auto", "other-topics", "shipped"] = "auto"
     """"auto" trains on other topics where at least two have references, and otherwise takes the shipped weights."""
     dataset: str | None = None
@@ -43,6 +45,8 @@ class RankerSettings(Settings):
 
 
 class Prompts(Settings):
+    """The files of prompts that take the place of the built-in ones."""
+
     snippets: Path | None = None
     clusters: Path | None = None
     milestones: Path | None = None
@@ -51,10 +55,14 @@ class Prompts(Settings):
 
 
 class RougeSettings(Settings):
+    """How ROUGE splits a text into words."""
+
     tokenizer: Tokenizer = "standard"
 
 
 class Experiment(Settings):
+    """Every setting of an experiment, by the sections of its file."""
+
     snippets: SerializeAsAny[Strategy] = strategy_of("snippets", {})
     embeddings: SerializeAsAny[Strategy] = strategy_of("embeddings", {})
     clusters: SerializeAsAny[Strategy] = strategy_of("clusters", {})
@@ -68,11 +76,12 @@ class Experiment(Settings):
     prompts: Prompts = Prompts()
 
     @property
-    def limits_calls(self) -> bool:
-        return self.generator.max_calls is not None or self.judge.max_calls is not None
+    def needs_one_process(self) -> bool:
+        """Whether it has a limit on calls or a batch folder, which several processes couldn't share."""
+        return any(model.max_calls is not None or model.batch for model in (self.generator, self.judge))
 
     def strategies(self) -> dict[str, Strategy]:
-        """By asset, in order. A stage that nothing downstream reads is passed through, and left out here."""
+        """Returns the method's strategies by asset, in order, without those of stages that nothing later reads."""
         wanted, used = {"timelines"}, {}
         for asset, section in reversed(SECTIONS.items()):
             if asset in wanted:

@@ -2,54 +2,64 @@
 
 import platform
 import time
+from contextlib import suppress
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 import polars as pl
 
-from tls_assets import __version__
 from tls_assets.corpus.dataset import published_within
-from tls_assets.errors import InputError, ModelError, TlsError
+from tls_assets.errors import AwaitingAnswers, InputError, ModelError, TlsError
 from tls_assets.experiment.plugins import failure
 from tls_assets.files import digest
 from tls_assets.llm.fallbacks import mostly_fell_back
 from tls_assets.llm.model import Usage
 from tls_assets.llm.runtime import Runtime
+from tls_assets.methods.common import corrections
+from tls_assets.methods.conforming import stage_table
 from tls_assets.methods.strategy import Given
 from tls_assets.pipeline.graph import Graph, Node
+from tls_assets.pipeline.resolving import ResolvedExperiment, ResolvedStage
 from tls_assets.stages import STAGES
+from tls_assets.warehouse.ledger import LABEL_COLUMNS
 from tls_assets.warehouse.results import Record
 
 GROUNDED = 0.5
 """The share of a snippet's words that its article must hold."""
 
 _PACKAGES = (
-    "dagster polars numpy scipy scikit-learn hdbscan rouge-score sentencex torch transformers sentence-transformers "
-    "xgrammar openvino-genai optimum-intel openai"
+    "tls-assets dagster polars numpy scipy scikit-learn hdbscan rouge-score sentencex torch transformers "
+    "sentence-transformers xgrammar openvino-genai optimum-intel vllm"
 )
 
 
 @cache
-def package_versions() -> dict[str, str]:
-    versions = {"python": platform.python_version(), "tls-assets": __version__}
+def _package_versions() -> dict[str, str]:
+    versions = {"python": platform.python_version()}
     for name in _PACKAGES.split():
-        try:
+        with suppress(PackageNotFoundError):
             versions[name] = version(name)
-        except PackageNotFoundError:
-            continue
     return versions
 
 
+class _DeclaredInputs(dict[str, Any]):
+    """A strategy's inputs, which name its `needs` when it reads any other."""
+
+    def __missing__(self, name: str) -> Any:
+        raise InputError(f"read {name!r}, and was given only: {', '.join(self)}. See its `needs`")
+
+
 class Computer:
-    def __init__(self, graph: Graph, runtime: Runtime, run_id: str) -> None:
-        self._graph = graph
-        self._runtime = runtime
-        self._run_id = run_id
+    """Runs an experiment's strategies on the results of a graph."""
+
+    def __init__(self, experiment: ResolvedExperiment, graph: Graph, runtime: Runtime, run_id: str) -> None:
+        self._experiment, self._graph, self._runtime, self._run_id = experiment, graph, runtime, run_id
         self.computed: list[Record] = []
 
     def ensure(self, node: Node) -> Record:
+        """Returns a result's record, after computing it and any of its inputs that aren't stored."""
         if record := self._graph.find(node):
             return record
         for upstream in self._graph.inputs(node).nodes.values():
@@ -57,34 +67,46 @@ class Computer:
                 self.ensure(each)
         return self._graph.find(node) or self._compute(node)
 
+    def stage(self, node: Node) -> ResolvedStage:
+        """Returns the stage that computes a result."""
+        is_shipped = node.asset == "rankers" and self._graph.takes_shipped_weights(node.topic)
+        return (
+            self._experiment.shipped if is_shipped and self._experiment.shipped else self._experiment.stages[node.asset]
+        )
+
     def given(self, node: Node, usage: Usage) -> Given:
-        graph, stage, inputs = self._graph, self._graph.stage(node), self._graph.inputs(node)
+        """Gathers all that a result's strategy has declared: its inputs, its model and its encoder."""
+        graph, stage, inputs = self._graph, self.stage(node), self._graph.inputs(node)
         if "reference" in stage.strategy.reads() and node.reference is None:
             raise InputError(f"{node}: an oracle needs a reference, and this topic has none")
-        values: dict[str, Any] = inputs.facts | {
-            name: graph.results.read(*file) for name, file in inputs.imported.items()
-        }
+        values = _DeclaredInputs(inputs.facts | {name: graph.results.read(*at) for name, at in inputs.imported.items()})
         for asset, upstream in inputs.nodes.items():
             frames = [graph.results.read(asset, self.ensure(each).content) for each in upstream]
             values[asset] = pl.concat(frames) if frames else pl.DataFrame(schema=STAGES[asset].schema)
         if "corpus" in values:
-            bounds = {
-                "articles_before_start": (values.pop("since", None), None),
-                "articles_after_cutoff": (None, values.pop("cutoff", None)),
-            }
-            for count, (first, last) in bounds.items():
-                if first or last:
-                    visible = published_within(values["corpus"], first, last)
-                    usage.counts[count] += len(values["corpus"]) - len(visible)
-                    values["corpus"] = visible
-        return stage.given(values, self._runtime, usage, str(node))
+            first, last, corpus = values.pop("since", None), values.pop("cutoff", None), values["corpus"]
+            if first or last:
+                values["corpus"] = published_within(corpus, first, last)
+                usage.counts["articles_hidden"] += len(corpus) - len(values["corpus"])
+        if "labels" in stage.strategy.reads():
+            values["labels"] = pl.DataFrame(graph.labels_of(node), schema=LABEL_COLUMNS, orient="row")
+        if stage.model and stage.model_settings:
+            values["model"] = self._runtime.model(stage.model_settings, stage.model, usage, str(node))
+            values["prompt"] = stage.prompt
+        if stage.encoder and (encoder := stage.strategy.encoder()):
+            values["encode"] = partial(self._runtime.encode, encoder, stage.encoder)
+        return Given(values, usage.counts)
 
     def _table(self, node: Node, given: Given) -> pl.DataFrame:
-        stage = self._graph.stage(node)
+        stage = self.stage(node)
+
+        def run(given: Given) -> pl.DataFrame:
+            return stage_table(stage.strategy.run(given), node.asset, STAGES[node.asset].schema)
+
         try:
-            return stage.run(given, node.asset)
+            return corrections.corrected(run, given) if self._graph.corrections(node) else run(given)
         except Exception as error:
-            if not stage.plugins or isinstance(error, ModelError):
+            if not stage.plugins or isinstance(error, ModelError | AwaitingAnswers):
                 raise
             # A fault in a user's strategy is their input's, and the place in their file is what they need.
             names = ", ".join(plugin.target.partition("@")[0] for plugin in stage.plugins)
@@ -93,13 +115,10 @@ class Computer:
             raise InputError(f"{node}: {names}: {cause}") from None
 
     def _compute(self, node: Node) -> Record:
-        graph, usage = self._graph, Usage()
-        recipe = graph.recipe(node)
-        assert recipe is not None
-        key = digest(recipe)
+        graph, usage, recipe = self._graph, Usage(), self._graph.recipe(node)
         started, cpu_started = time.monotonic(), time.process_time()
         frame = self._table(node, self.given(node, usage))
-        settings = graph.stage(node).model_settings
+        settings = self.stage(node).model_settings
         if settings and mostly_fell_back(node.asset, usage.counts, settings.max_fallback_rate):
             raise ModelError(
                 f"{node}: {usage.counts['fallbacks']} of {usage.counts['questions']} questions to the model fell back, "
@@ -109,7 +128,7 @@ class Computer:
         if node.asset == "snippets":
             usage.counts["ungrounded"] = int((frame["grounding"] < GROUNDED).sum())
         record = Record(
-            key=key,
+            key=digest(recipe),
             asset=node.asset,
             content=graph.results.put(node.asset, frame),
             rows=len(frame),
@@ -121,7 +140,7 @@ class Computer:
             model_seconds=usage.model_seconds,
             run_id=self._run_id,
             computed_at=datetime.now(UTC).replace(tzinfo=None).isoformat(),
-            packages=package_versions(),
+            packages=_package_versions(),
         )
         self.computed.append(record)
         standing = graph.results.commit(record)

@@ -13,6 +13,7 @@ from tls_assets.experiment.plugins import Plugin, load, plugin_of
 from tls_assets.llm.runtime import EMBEDDED_ENGINES, Runtime, turn_lock
 from tls_assets.pipeline.computing import Computer
 from tls_assets.pipeline.graph import Graph
+from tls_assets.pipeline.resolving import ResolvedExperiment
 from tls_assets.warehouse.datasets import Datasets
 from tls_assets.warehouse.results import Record, Results
 from tls_assets.warehouse.workspace import Workspace
@@ -51,8 +52,8 @@ def _unload(calls: Path) -> None:
         kept[1].release()
 
 
-def _is_embedded(graph: Graph, asset: str) -> bool:
-    model = graph.frozen.stages[asset].model
+def _is_embedded(experiment: ResolvedExperiment, asset: str) -> bool:
+    model = experiment.stages[asset].model
     return bool(model and model.engine in EMBEDDED_ENGINES)
 
 
@@ -72,11 +73,11 @@ def _compute(
         found = plugin_of(load(plugin.target).model_construct())
         if not found or found.source != plugin.source:
             raise TlsError(f"a worker has another version of {plugin.target}, or it was edited during the run")
-    workspace, (frozen, held) = Workspace(root), pickle.loads(packed)
-    graph = Graph(frozen, dataset, Datasets(workspace).topics, Results(workspace), held)
+    workspace, (experiment, recipes, held, labels) = Workspace(root), pickle.loads(packed)
+    graph = Graph(recipes, dataset, Datasets(workspace).topics, Results(workspace), held, labels)
     graph.retrying = retrying
-    with _runtime(workspace.calls, _is_embedded(graph, asset)) as runtime:
-        computer = Computer(graph, runtime, run_id)
+    with _runtime(workspace.calls, _is_embedded(experiment, asset)) as runtime:
+        computer = Computer(experiment, graph, runtime, run_id)
         for node in graph.nodes(asset, topic):
             computer.ensure(node)
     return computer.computed
@@ -97,13 +98,20 @@ class Cluster:
         self._loaded: set[Path] = set()
 
     def compute(
-        self, workspace: Workspace, graph: Graph, asset: str, topics: Sequence[str], run_id: str
+        self,
+        workspace: Workspace,
+        experiment: ResolvedExperiment,
+        graph: Graph,
+        asset: str,
+        topics: Sequence[str],
+        run_id: str,
     ) -> Iterator[tuple[str, list[Record]]]:
         """Yields each topic as it ends, with what was computed for it. Dask gives a lost worker's topic to another."""
         from distributed import KilledWorker, as_completed
 
-        plugins = [plugin for stage in graph.frozen.stages.values() for plugin in stage.plugins]
-        shared = (workspace.root, plugins, pickle.dumps((graph.frozen, graph.held)), graph.dataset, asset)
+        plugins = [plugin for stage in experiment.stages.values() for plugin in stage.plugins]
+        packed = pickle.dumps((experiment, graph.recipes, graph.held, graph.labels))
+        shared = (workspace.root, plugins, packed, graph.dataset, asset)
         waiting, running, ended = deque(topics), {}, as_completed(loop=self._client.loop)
 
         def submit(worker: str | None) -> None:
@@ -112,7 +120,9 @@ class Cluster:
             running[future] = topic, worker
             ended.add(future)
 
-        for worker in (self._hosts(workspace) if _is_embedded(graph, asset) else [None] * len(topics))[: len(topics)]:
+        for worker in (self._hosts(workspace) if _is_embedded(experiment, asset) else [None] * len(topics))[
+            : len(topics)
+        ]:
             submit(worker)
         for future in ended:
             topic, worker = running.pop(future)

@@ -12,8 +12,9 @@ from tls_assets.corpus.sources import Part
 from tls_assets.errors import InputError
 from tls_assets.files import Location
 from tls_assets.output import printable
+from tls_assets.pipeline.status import Checker
 from tls_assets.text.keywords import typed_keywords
-from tls_assets.warehouse.catalogue import ensure_catalogue
+from tls_assets.warehouse.catalogue import ensure_catalogue, refresh
 from tls_assets.warehouse.datasets import Datasets, ImportReport
 from tls_assets.warehouse.workspace import Workspace
 
@@ -44,6 +45,7 @@ def import_part(
     query: str | None = None,
     edits: Location | None = None,
 ) -> ImportReport:
+    """Checks the options of `tls import`, takes what they leave out from earlier imports, and imports."""
     if not (given := [each for each in (path, *references, edits) if each]):
         raise InputError("nothing to import: give the path of articles or of a benchmark, a --reference or --edits")
     name = Path(given[0]).stem if name is None else name
@@ -81,6 +83,8 @@ def import_part(
     where = (_absolute(path) if path else None, _absolute(keywords) if keywords else None)
     part = Part(*where, stories, files, reading, queries, _absolute(edits) if edits else None)
     report = datasets.add(name, part, extend=extend)
+    Checker(workspace).check_all()
+    refresh(workspace)
     if bare := [
         each.name for each in report.topics.values() if each.references and each.articles and not each.keywords
     ]:

@@ -1,24 +1,22 @@
-"""What a run would compute, why, and at what cost. The command, the UI and the sensor all ask here."""
+"""What a run would compute, why, and at what cost."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
-from typing import Any
 
-from tls_assets.llm.identity import Identities, Identity
+from tls_assets.llm.identity import Identities
 from tls_assets.llm.model import Usage
 from tls_assets.llm.rehearsal import WouldAsk
 from tls_assets.llm.runtime import Runtime
 from tls_assets.llm.speed import VERDICT_EFFORT, seconds_an_effort
 from tls_assets.pipeline.computing import Computer
-from tls_assets.pipeline.frozen import freeze
 from tls_assets.pipeline.graph import Graph, Node
-from tls_assets.pipeline.registry import Partition
-from tls_assets.pipeline.steady import held_timelines
+from tls_assets.pipeline.registry import Partition, Registry
+from tls_assets.pipeline.resolving import ResolvedExperiment, resolve_spec
+from tls_assets.pipeline.status import Checker, graph_of, out_of_date, publish
 from tls_assets.stages import STAGES
 from tls_assets.warehouse.datasets import Datasets
-from tls_assets.warehouse.ledger import Bindings
-from tls_assets.warehouse.premises import Published
+from tls_assets.warehouse.ledger import StageLedger
 from tls_assets.warehouse.results import Record, Results
 from tls_assets.warehouse.workspace import Workspace
 
@@ -29,6 +27,8 @@ _SECONDS_A_RESULT = 0.2
 
 @dataclass
 class Planned:
+    """What a run would do for one asset."""
+
     computed: int = 0
     reused: int = 0
     model_calls: int = 0
@@ -41,156 +41,88 @@ class Planned:
     """Also where every result is stored, but the relation shows others, as after an undone change."""
     reasons: list[str] = field(default_factory=list)
 
-    def because(self, reasons: Sequence[str]) -> None:
-        self.stale = True
-        self.reasons = list(dict.fromkeys([*self.reasons, *reasons]))
 
-
-def differences(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
-    """What differs between two recipes, or two parts of them, in words."""
-    found = []
-    for part in ("settings", "facts"):
-        before, after = old.get(part) or {}, new.get(part) or {}
-        for name in [name for name in {**before, **after} if part in new and before.get(name) != after.get(name)]:
-            short = len(str(before.get(name))) + len(str(after.get(name))) < 90
-            found.append(f"{name}: {before.get(name)} -> {after.get(name)}" if short else f"{name} changed")
-            if name == "strategy":
-                return found
-    for part in ("model", "encoder"):
-        if old[part] != new[part]:
-            found.append(
-                f"{part}: " + " -> ".join(str(Identity(**each[part]) if each[part] else None) for each in (old, new))
-            )
-    found += [
-        f"{words} changed"
-        for part, words in (("prompt", "the prompt"), ("version", "the stage's code"))
-        if old[part] != new[part]
-    ]
-    found += ["its fallbacks are asked about again"] * (new.get("retry", 0) > old.get("retry", 0))
-    return found + [
-        f"{name} changed" for name, content in new.get("inputs", {}).items() if old["inputs"].get(name) != content
-    ]
+def plan(
+    workspace: Workspace, partition: Partition, identities: Identities, *, retry_fallbacks: bool = False
+) -> dict[str, Planned]:
+    """Plans a run of a partition, by asset. It reads a changed source into memory, and changes no result."""
+    results, datasets = Results(workspace, in_memory=True), Datasets(workspace)
+    load, experiment = cache(partial(datasets.preview, results=results)), resolve_spec(partition.spec, identities)
+    recipes = experiment.recipes(load(partition.dataset))
+    # The flags learn what the plan has found, such as a new revision of a model.
+    if (known := Registry(workspace).get(partition.id)) and known.spec == partition.spec:
+        publish(workspace, known, recipes)
+        Checker(workspace).check(known)
+    graph = graph_of(workspace, partition, recipes, load, results)
+    graph.retrying = "a plan" if retry_fallbacks else None
+    topics, before = graph.topics(partition.topics), datasets.topics(partition.dataset)
+    changed = sum(before.get(topic) != graph.datasets[partition.dataset][topic] for topic in topics)
+    corpus = Planned(changed, len(topics) - changed, stale=changed > 0, reasons=["its source changed"][:changed])
+    return {"corpus": corpus} | Planner(workspace, experiment, graph, partition.spec.name).plan(topics)
 
 
 class Planner:
-    def __init__(self, workspace: Workspace, graph: Graph, experiment: str) -> None:
-        self._workspace, self._graph, self._experiment = workspace, graph, experiment
-        self._results = Results(workspace)
-        self._holding = {premise for published in Published.all(workspace) for premise in published.premises()}
+    """Counts the results of a graph that are missing, and estimates their calls and time."""
 
-    def plan(self, topics: Sequence[str], *, costs: bool = True) -> dict[str, Planned]:
-        assets = {asset: self._plan(asset, topics, costs) for asset in STAGES}
-        # A change that alters no key, such as a new address of a server, still takes a run to clear the flag.
-        if not any(planned.stale for planned in assets.values()):
-            for asset, planned in assets.items():
-                if kinds := self._lapsed(asset, topics):
-                    planned.because([f"stored already ({kind} changed)" for kind in kinds])
+    def __init__(self, workspace: Workspace, experiment: ResolvedExperiment, graph: Graph, name: str) -> None:
+        self._workspace, self._graph, self._name = workspace, graph, name
+        self._rehearsal = Computer(experiment, graph, Runtime(workspace.calls, rehearsal=True), "")
+
+    def plan(self, topics: Sequence[str]) -> dict[str, Planned]:
+        """Returns the plan of each stage for these topics."""
+        graph, assets = self._graph, {asset: Planned() for asset in STAGES}
+        for node, changes in out_of_date(self._workspace, graph, self._name, topics).items():
+            is_stored = node in graph.nodes(node.asset, node.topic) and graph.find(node)
+            reasons = (f"stored already ({change.words})" if is_stored else change.words for change in changes)
+            planned = assets[node.asset]
+            planned.stale, planned.reasons = True, list(dict.fromkeys([*planned.reasons, *reasons]))
+        for asset, planned in assets.items():
+            current = StageLedger(self._workspace, asset, self._name, graph.dataset).current()
+            keys = {(topic, row["reference"]): row["key"] for topic, rows in current.items() for row in rows}
+            for node in (node for topic in topics for node in graph.nodes(asset, topic)):
+                if graph.find(node):
+                    planned.reused += 1
+                else:
+                    key = keys.get((node.topic, node.reference))
+                    self._add(planned, node, graph.results.record(key, quiet=True) if key else None)
         return assets
 
-    def _plan(self, asset: str, topics: Sequence[str], costs: bool) -> Planned:
-        graph, planned = self._graph, Planned()
-        current = Bindings(self._workspace, asset, self._experiment, graph.dataset).current()
-        for topic in topics:
-            standing = {row["reference"]: row["key"] for row in current.get(topic, []) if row["key"]}
-            nodes = graph.nodes(asset, topic)
-            for node in nodes:
-                earlier = self._results.record(key, quiet=True) if (key := standing.get(node.reference)) else None
-                if record := graph.find(node):
-                    planned.reused += 1
-                    if record.key != key:
-                        planned.because([f"stored already ({reason})" for reason in self._reasons(node, earlier)])
-                    continue
-                planned.computed += 1
-                planned.exact &= graph.key(node) is not None
-                planned.because(self._reasons(node, earlier))
-                if costs:
-                    self._add_cost(planned, node, earlier)
-            if len(standing) > len(nodes):
-                planned.because(["no longer used"])
-        return planned
-
-    def _lapsed(self, asset: str, topics: Sequence[str]) -> list[str]:
-        """The kinds of premise that its current results rest on, and that no longer hold."""
-        current = Bindings(self._workspace, asset, self._experiment, self._graph.dataset).current()
-        premises = {each for topic in topics for row in current.get(topic, []) for each in row["rests_on"]}
-        return sorted({each.partition(":")[0] for each in premises - self._holding})
-
-    def _reasons(self, node: Node, earlier: Record | None) -> list[str]:
-        graph = self._graph
-        if earlier is None:
-            return ["not run yet"]
-        if recipe := graph.recipe(node):
-            return differences(earlier.recipe, recipe) or ["its stored file is damaged"]
-        return [
-            *differences(earlier.recipe, graph.stage(node).recipe),
-            *(f"after {name}" for name in self._missing(node)),
-        ]
-
-    def _missing(self, node: Node) -> Iterator[str]:
-        return (name for name, nodes in self._graph.inputs(node).nodes.items() if not all(map(self._graph.find, nodes)))
-
-    def _add_cost(self, planned: Planned, node: Node, earlier: Record | None) -> None:
-        stage = self._graph.stage(node)
+    def _add(self, planned: Planned, node: Node, earlier: Record | None) -> None:
+        """Adds a missing result to its asset's plan. `earlier` is the one that it would replace."""
+        stage = self._rehearsal.stage(node)
+        planned.computed += 1
+        planned.exact &= self._graph.key(node) is not None
         planned.seconds += earlier.seconds - earlier.model_seconds if earlier else _SECONDS_A_RESULT
-        if not (stage.model and stage.model_settings):
-            return
-        calls, effort = self._rehearsed(node) or self._expected(node, earlier)
-        rate, timed = seconds_an_effort(stage.model_settings, stage.model)
-        planned.model_calls += calls
-        planned.seconds += effort * rate
-        planned.timed &= timed or not calls
+        if stage.model and stage.model_settings:
+            calls, effort = self._rehearsed(node) or self._expected(node, earlier)
+            rate, timed = seconds_an_effort(stage.model_settings, stage.model)
+            planned.model_calls += calls
+            planned.seconds += effort * rate
+            planned.timed &= timed or not calls
 
     def _rehearsed(self, node: Node) -> tuple[int, int] | None:
-        """The calls and their effort, counted against the call cache where the inputs exist and that is cheap."""
-        graph = self._graph
-        if not graph.key(node) or node.asset not in _USUAL_EFFORT:
+        """Counts a result's calls and their effort against the call cache, if its inputs exist and that is cheap."""
+        if not self._graph.key(node) or node.asset not in _USUAL_EFFORT:
             return None
-        computer = Computer(graph, Runtime(self._workspace.calls, rehearsal=True), "")
         try:
-            graph.stage(node).strategy.run(computer.given(node, Usage()))
+            self._rehearsal.stage(node).strategy.run(self._rehearsal.given(node, Usage()))
         except WouldAsk as stopped:
             return stopped.calls, stopped.effort
         return 0, 0
 
     def _expected(self, node: Node, earlier: Record | None) -> tuple[int, int]:
-        """The same as last time, or a guess."""
-        graph = self._graph
+        """Guesses a result's calls and their effort: as many as last time, or else what its strategy expects."""
         if earlier and earlier.recipe["model"]:
             calls = earlier.counts.get("questions", 0)
         else:
-            dates = graph.task(node)["l"] if STAGES[node.asset].per_task else 0
-            calls = graph.stage(node).strategy.expected_calls(graph.datasets[node.dataset][node.topic].articles, dates)
+            dates = self._graph.task(node)["l"] if STAGES[node.asset].per_task else 0
+            articles = self._graph.datasets[node.dataset][node.topic].articles
+            calls = self._rehearsal.stage(node).strategy.expected_calls(articles, dates)
         return calls, calls * _USUAL_EFFORT.get(node.asset, VERDICT_EFFORT)
 
 
 def duration(seconds: float) -> str:
-    return (
-        f"{seconds:.0f} s"
-        if seconds < 90
-        else f"{seconds / 60:.0f} min"
-        if seconds < 5400
-        else f"{seconds / 3600:.1f} h"
-    )
-
-
-def plan(
-    workspace: Workspace,
-    partition: Partition,
-    identities: Identities,
-    *,
-    costs: bool = True,
-    retry_fallbacks: bool = False,
-) -> tuple[Graph, dict[str, Planned]]:
-    """Reads a changed source into memory, and changes no result."""
-    results = Results(workspace, in_memory=True)
-    datasets = Datasets(workspace)
-    load = cache(partial(datasets.preview, results=results))
-    held = held_timelines(workspace, partition, load(partition.dataset), results)
-    graph = Graph(freeze(partition.spec.load(), identities), partition.dataset, load, results, held)
-    graph.retrying = "a plan" if retry_fallbacks else None
-    topics, before = graph.topics(partition.topics), datasets.topics(partition.dataset)
-    changed = sum(before.get(topic) != graph.datasets[partition.dataset][topic] for topic in topics)
-    corpus = Planned(computed=changed, reused=len(topics) - changed)
-    if changed:
-        corpus.because(["its source changed"])
-    return graph, {"corpus": corpus} | Planner(workspace, graph, partition.spec.name).plan(topics, costs=costs)
+    """Writes a time in the unit that suits it, as "40 s", "12 min" or "2.5 h"."""
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

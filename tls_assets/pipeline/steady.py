@@ -5,25 +5,24 @@ from pathlib import Path
 
 import polars as pl
 
-from tls_assets.files import digest
 from tls_assets.pipeline.citations import timeline_sources
 from tls_assets.pipeline.graph import Held
 from tls_assets.pipeline.registry import Partition
-from tls_assets.warehouse.ledger import Bindings
+from tls_assets.warehouse.ledger import StageLedger
 from tls_assets.warehouse.results import Results
 from tls_assets.warehouse.topics import StoredTopic
 from tls_assets.warehouse.workspace import Workspace
 
 
 def _marker(workspace: Workspace, partition: Partition) -> Path:
-    return workspace.root / "experiments" / f"{digest(partition.key)}.steady"
+    return workspace.root / "experiments" / f"{partition.id}.steady"
 
 
 def set_steady(workspace: Workspace, partitions: Sequence[Partition], steady: bool | None) -> None:
     """The choice lasts, so that the sensor's refreshes are steady too. None leaves it as it is."""
     for partition in partitions:
         if steady:
-            workspace.keep_json(_marker(workspace, partition), partition.key)
+            workspace.keep_json(_marker(workspace, partition), str(partition))
         elif steady is not None:
             workspace.spares.discard(_marker(workspace, partition))
 
@@ -34,7 +33,7 @@ def held_timelines(
     held: dict[tuple[str, int | None], str] = {}
     if not _marker(workspace, partition).exists():
         return held
-    for topic, rows in Bindings(workspace, "timelines", partition.spec.name, partition.dataset).current().items():
+    for topic, rows in StageLedger(workspace, "timelines", partition.spec.name, partition.dataset).current().items():
         for row in rows:
             behind = {each["asset"]: each["content"] for each in row["behind"]}
             if topic in topics and behind.get("corpus", topics[topic].corpus) != topics[topic].corpus:

@@ -30,9 +30,9 @@ from tls_assets.llm.runtime import Runtime
 from tls_assets.output import printable
 from tls_assets.pipeline.citations import cited_timeline
 from tls_assets.pipeline.computing import Computer
-from tls_assets.pipeline.frozen import freeze
 from tls_assets.pipeline.graph import Graph
 from tls_assets.pipeline.importing import words_and_file
+from tls_assets.pipeline.resolving import resolve
 from tls_assets.text.keywords import typed_keywords
 from tls_assets.timeline import CitedTimeline
 from tls_assets.warehouse.results import MemoryResults
@@ -110,18 +110,18 @@ def one_method(method: Location, settings: FlatSettings) -> Experiment:
 
 
 def _computed(experiment: Experiment, topic: Topic, edits: pl.DataFrame | None) -> dict[str, pl.DataFrame]:
-    """Model calls are kept in the user's cache, so that an interrupted run goes on where it stopped."""
-    frozen, store = freeze(experiment, Identities(user_cache() / "models")), MemoryResults()
-    for role, model in frozen.models().items():
+    """Computes every stage of a method. Answers are kept in the user's cache, so that an interrupted run goes on."""
+    resolved, store = resolve(experiment, Identities(user_cache() / "models")), MemoryResults()
+    for role, model in resolved.models().items():
         log.info(f"{role}: {model}")
     (task,) = tasks(topic, 0)
     stored = StoredTopic(
         topic.name, topic.keywords, len(topic.corpus), store.put("corpus", topic.corpus), {None: task}, {}
     )
     stored = stored if edits is None else replace(stored, edits=store.put("edits", edits))
-    graph = Graph(frozen, topic.name, lambda _: {topic.name: stored}, store)
+    graph = Graph(resolved.recipes({}), topic.name, lambda _: {topic.name: stored}, store)
     with closing(Runtime(user_cache() / "calls")) as runtime:
-        computer = Computer(graph, runtime, "")
+        computer = Computer(resolved, graph, runtime, "")
         computer.ensure(*graph.nodes("timelines", topic.name))
     for record in computer.computed:
         if notes := Usage(Counter(record.counts)).notes():

@@ -11,7 +11,6 @@ import polars as pl
 from pydantic import Field, SerializeAsAny
 
 from tls_assets import methods
-from tls_assets.errors import InputError
 from tls_assets.files import digest
 from tls_assets.methods.common.learning import fit
 from tls_assets.methods.conforming import stage_table
@@ -21,11 +20,13 @@ from tls_assets.methods.tables import EXAMPLES, RANKERS, table
 
 @cache
 def weights_path(learner: str) -> Path | None:
-    """Each method keeps its shipped weights beside its code."""
+    """Finds a learner's shipped weights, which lie beside its method's code."""
     return next(Path(methods.__file__).parent.glob(f"*/weights/{glob.escape(learner)}.json"), None)
 
 
 class Examples(Strategy):
+    """The stage `examples`: one task's features and labels, for each strategy that learns."""
+
     of: tuple[SerializeAsAny[Strategy], ...]
     without: frozenset[str] = Field(frozenset(), exclude=True)
     """The assets that the experiment passes through."""
@@ -42,6 +43,8 @@ class Examples(Strategy):
 
 
 class Trained(Strategy):
+    """The stage `rankers`, where it fits each learner on other topics' examples."""
+
     models: tuple[str, ...]
     of: tuple[Strategy, ...] = Field(exclude=True)
     """Left out of the key, so that a setting such as `pool` doesn't train the same model again."""
@@ -53,6 +56,8 @@ class Trained(Strategy):
 
 
 class Shipped(Strategy):
+    """The stage `rankers`, where it takes the weights that ship with the package."""
+
     weights: dict[str, str]
     """The hash of each learner's model, which puts it into the key."""
 
@@ -65,6 +70,8 @@ class Shipped(Strategy):
 
 
 class Weights(NamedTuple):
+    """A shipped model, with what it was trained on."""
+
     trained_on: str
     references: list[str]
     """The marks of the references that it was trained on."""
@@ -74,10 +81,8 @@ class Weights(NamedTuple):
 
 @cache
 def shipped_weights(learner: str) -> Weights:
-    if not (path := weights_path(learner)):
-        raise InputError(
-            f"the learner {learner!r} has no shipped weights, so it needs other topics with references to train on. "
-            "Import some, or name their dataset with rankers.dataset"
-        )
+    """Reads the weights that ship for a learner that has some."""
+    path = weights_path(learner)
+    assert path
     stored = json.loads(path.read_bytes())
     return Weights(stored["trained_on"], stored["references"], json.dumps(stored["model"]), digest(stored["model"]))

@@ -17,17 +17,18 @@ _NEARLY_THE_SAME, _ALIKE = 0.9, 0.5
 
 
 def task_mark(task: Task) -> str:
-    """Recognises a reference in any layout and under any name, by its first day, last day and number of dates."""
+    """Hashes a reference's first day, last day and number of dates, by which it is known under any name."""
     margin = task.margin_days
     return digest([task.window_start.toordinal() + margin, task.window_end.toordinal() - margin, task.l])[:12]
 
 
 def marks(topic: StoredTopic) -> set[str]:
+    """Returns the marks of a topic's references."""
     return {task_mark(topic.tasks[n]) for n in topic.references}
 
 
 class _Story:
-    """What tells that two topics are one story."""
+    """A topic, with the marks and words of its references, by which a copy of it is recognised."""
 
     def __init__(self, topic: StoredTopic, store: Store) -> None:
         self.topic, self.marks, self._store = topic, marks(topic), store
@@ -53,8 +54,9 @@ class _Story:
 
 
 class TrainingSets:
+    """Chooses among a dataset's `topics` those that another topic's rankers may be trained on."""
+
     def __init__(self, topics: Mapping[str, StoredTopic], store: Store) -> None:
-        """`topics` are those of the dataset that is trained on."""
         self._store = store
         self._stories = {
             name: _Story(topic, store) for name, topic in topics.items() if topic.references and topic.articles
@@ -63,6 +65,7 @@ class TrainingSets:
         self._fold = {name: n % folds for n, name in enumerate(sorted(self._stories))}
 
     def of(self, topic: StoredTopic, *, same_dataset: bool) -> list[StoredTopic]:
+        """Lists the topics that are neither in this topic's fold nor copies of it."""
         own = (same_dataset and self._stories.get(topic.name)) or _Story(topic, self._store)
         fold = self._fold.get(topic.name) if same_dataset else None
         return [

@@ -22,7 +22,7 @@ from tls_assets.files import digest, shipped, write_whole
 from tls_assets.stages import STAGES
 from tls_assets.warehouse import statistics
 from tls_assets.warehouse.damage import damaged_files, remind_of_damage
-from tls_assets.warehouse.ledger import BINDINGS, IMPORTS, LABELS
+from tls_assets.warehouse.ledger import IMPORTS, LABELS, STAGE_ENTRIES
 from tls_assets.warehouse.results import parquet_bytes
 from tls_assets.warehouse.workspace import Workspace
 
@@ -36,10 +36,10 @@ _PARQUET = {
     "results/corpus": CORPUS,
     "results/references": TIMELINE,
     "results/edits": EDITS,
-    **{f"ledger/{asset}": BINDINGS for asset in STAGES},
+    **{f"ledger/{asset}": STAGE_ENTRIES for asset in STAGES},
     **{f"results/{asset}": relation.schema for asset, relation in STAGES.items()},
 }
-_JSON = ("records", "configs", "premises", "calls/00")
+_JSON = ("records", "configs", "status", "calls/00")
 _HELD = re.compile(r"\block\b|another process|already open", re.I)
 # The oldest storage version that holds these views. DuckDB's own default doesn't open in its releases 1.4 and 1.5.
 _STORAGE_VERSION = "v1.2.0"
@@ -63,7 +63,7 @@ def _statements() -> str:
         for asset, relation in STAGES.items():
             unit = "experiment, dataset, topic" + (", reference" if relation.per_task else "")
             parts.append(text.replace("{asset}", asset).replace("{unit}", unit))
-    every = " UNION ALL ".join(f"FROM _bindings('{asset}')" for asset in STAGES)
+    every = "[" + ", ".join(f"in_workspace('ledger/{asset}/*.parquet')" for asset in STAGES) + "]"
     return "\n".join(parts).replace("{every ledger}", every)
 
 

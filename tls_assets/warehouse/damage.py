@@ -20,7 +20,7 @@ _UNTIL_RUN = "Its rows are missing until its experiment is run again"
 
 
 def stored_files(folder: Path, pattern: str) -> list[Path]:
-    """Without the empty ones that keep views from failing."""
+    """Lists the files that match a pattern, without the empty ones that keep views from failing."""
     return sorted(path for path in folder.glob(pattern) if path.stem != "0")
 
 
@@ -32,20 +32,22 @@ def _is_json_object(path: Path) -> bool:
 
 
 def damaged_files(workspace: Workspace) -> Iterator[Path]:
-    """Reads the whole workspace, so it is for after a query has failed, and for `tls gc`."""
+    """Finds every damaged file. It reads the whole workspace, so it is for `tls gc` and for after a failed query."""
     root = workspace.root
     workspace.spares.restore_all(thorough=True)
     yield from (path for path in stored_files(root, "results/*/*.parquet") if digest(path.read_bytes()) != path.stem)
     yield from (path for path in stored_files(root, "ledger/*/*.parquet") if read_entry(path) is None)
-    for pattern in ("records/*.json", "configs/*.json", "premises/*.json", "calls/*/*.json"):
+    for pattern in ("records/*.json", "configs/*.json", "status/*.json", "calls/*/*.json"):
         yield from (path for path in stored_files(root, pattern) if not _is_json_object(path))
 
 
 def set_aside_files(workspace: Workspace) -> list[Path]:
+    """Lists the files in `damaged/`."""
     return sorted(path for path in (workspace.root / "damaged").rglob("*") if path.is_file())
 
 
 def remind_of_damage(workspace: Workspace) -> None:
+    """Logs each file that was set aside and has not been made again."""
     for aside in set_aside_files(workspace):
         name = aside.relative_to(workspace.root / "damaged")
         if (workspace.root / name).exists():

@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from tls_assets.corpus.sources import Part
-from tls_assets.errors import InputError, TlsError, closest
+from tls_assets.errors import InputError, closest
 from tls_assets.files import digest
 from tls_assets.output import printable
 from tls_assets.warehouse.ledger import IMPORTS, Ledger
 from tls_assets.warehouse.parts import Notes, StoredPart, added_up
-from tls_assets.warehouse.premises import Published, dataset_premises
 from tls_assets.warehouse.results import Results
 from tls_assets.warehouse.topics import StoredTopic, topics_of
 from tls_assets.warehouse.workspace import Workspace
@@ -26,6 +25,8 @@ Topics = dict[str, StoredTopic]
 
 @dataclass(frozen=True)
 class Source:
+    """The imports that a dataset is made of."""
+
     name: str
     parts: list[StoredPart]
     grows: bool = False
@@ -38,15 +39,14 @@ class Source:
         return replace(cls(**stored), parts=[StoredPart.load(part) for part in stored["parts"]])
 
     def changed(self) -> dict[str, str]:
+        """Finds the paths that have changed since they were read, each with its fingerprint now."""
         return {path: mark for part in self.parts for path, mark in part.changed().items()}
-
-    def state(self) -> str:
-        """Changes with each import, and when a source is written to."""
-        return digest([self.entered, self.changed()])
 
 
 @dataclass(frozen=True)
 class ImportReport:
+    """What an import read, and what it dropped or repaired."""
+
     name: str
     layout: str
     topics: Topics
@@ -54,6 +54,7 @@ class ImportReport:
     changed: bool
 
     def note_lines(self) -> list[str]:
+        """Writes each note as a line, with its topic and its count."""
         counted = ((topic, *note) for topic, notes in self.notes.items() for note in (+notes).items())
         edited = [
             f"{each.name}: has edits, which the relation `edits` lists" for each in self.topics.values() if each.edits
@@ -62,10 +63,13 @@ class ImportReport:
 
 
 def entered(topics: Topics) -> str:
+    """Hashes the rows that these topics have in the ledger of imports."""
     return digest([topic.rows() for topic in topics.values()])
 
 
 class Datasets:
+    """A workspace's datasets: importing them, and reading them again when their sources change."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._results = Results(workspace)
@@ -74,6 +78,7 @@ class Datasets:
         return self._workspace.root / "datasets" / f"{digest(name)}.json"
 
     def sources(self) -> dict[str, Source]:
+        """Reads each dataset's sources, by its name."""
         sources = []
         for path in self._workspace.root.glob("datasets/*.json"):
             try:
@@ -84,6 +89,7 @@ class Datasets:
         return {source.name: source for source in sorted(sources, key=lambda source: source.name)}
 
     def choose(self, name: str | None) -> str:
+        """Checks a dataset's name, or returns that of the only one."""
         names = list(self.sources())
         if not names:
             raise InputError(f"{self._workspace.root} has no dataset yet. Add one with `tls import`")
@@ -94,11 +100,11 @@ class Datasets:
         return name or names[0]
 
     def topics(self, name: str, entry: str | None = None) -> Topics:
-        """As last imported, or as of an entry in the ledger of imports."""
+        """Returns a dataset's topics as last imported, or as of an entry in the ledger of imports."""
         return topics_of(self._ledger(name).entry(entry))
 
     def last_entry(self, name: str, topics: Topics) -> str:
-        """The last entry of the ledger of imports that held these topics."""
+        """Names the last entry of the ledger of imports that held these topics."""
         return next(rows[0]["entry"] for rows in self._ledger(name).newest_first() if topics_of(rows) == topics)
 
     def add(self, name: str, part: Part, *, extend: bool = False) -> ImportReport:
@@ -135,26 +141,23 @@ class Datasets:
         return report.topics
 
     def preview(self, name: str, results: Results | None = None) -> Topics:
-        """What `refresh` would return, with nothing made current. What is read goes to `results`, in memory."""
+        """Returns what `refresh` would, with nothing made current. What is read goes to `results`, in memory."""
         source = self.sources()[self.choose(name)]
         if (topics := self._standing(source)) is not None:
             return topics
         results, notes = results or Results(self._workspace, in_memory=True), defaultdict[str, Counter[str]](Counter)
         return added_up(_followed(source, results, notes).parts, results, notes)
 
-    def publish_premises(self) -> None:
-        """Takes in any edit to a source, without importing it, so that the scores that it outdates are flagged."""
+    def state(self, name: str) -> str | None:
+        """Returns a hash that changes with each import of a dataset, and when one of its sources is written to."""
+        source = self.sources().get(name)
+        return source and digest([source.entered, source.changed()])
+
+    def complete_imports(self) -> None:
+        """Finishes any import that was cut short, or whose entry in the ledger was lost."""
         for name, source in self.sources().items():
-            published, state = Published.of(self._workspace, name), source.state()
             if entered(self.topics(name)) != source.entered:
                 self.refresh(name)
-            elif published.checked() != state:
-                try:
-                    premises = dataset_premises(name, self.preview(name))
-                except TlsError as error:
-                    log.info(printable(f"The scores on {name} are out of date, since it can't be read: {error}"))
-                    premises = []
-                published.publish(premises, state)
 
     def _standing(self, source: Source) -> Topics | None:
         topics = self.topics(source.name)
@@ -168,10 +171,7 @@ class Datasets:
             counted = "".join(f"\n{count} {note}" for each in notes.values() for note, count in (+each).items())
             raise InputError(f"{paths}: no topic has a reference, or an article that is selected{counted}")
         source, changed = replace(source, entered=entered(topics)), topics != self.topics(source.name)
-        # In this order, a crash leaves no old score unflagged, and the next command completes the import.
-        Published.of(self._workspace, source.name).publish(
-            dataset_premises(source.name, topics), digest([source.entered, {}])
-        )
+        # In this order, the next command completes an import that a crash cut short.
         self._workspace.keep_json(self.path(source.name), asdict(source))
         if source.entered != entered(self.topics(source.name)):
             rows = [row | {"dataset": source.name} for topic in topics.values() for row in topic.rows()]

@@ -15,7 +15,7 @@ from tls_assets.warehouse.ledger import read_entry
 from tls_assets.warehouse.results import Record, Results
 from tls_assets.warehouse.workspace import Workspace
 
-_BRIEF_LOCKS = {"gate", "spares", "premises", "statistics"}
+_BRIEF_LOCKS = {"gate", "spares", "status", "statistics"}
 _Entries = dict[Path, list[dict[str, Any]]]
 
 

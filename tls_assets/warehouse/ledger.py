@@ -8,7 +8,7 @@ import uuid
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -17,6 +17,9 @@ from tls_assets.warehouse.results import parquet_bytes
 from tls_assets.warehouse.workspace import Workspace
 
 log = logging.getLogger(__name__)
+
+Row = dict[str, Any]
+"""One row of a ledger, by the names of its columns."""
 
 _STAMP = {"entry": pl.String(), "recorded_at": pl.Datetime("us")}
 _TASK = {"dataset": pl.String(), "topic": pl.String(), "reference": pl.Int32()}
@@ -37,7 +40,7 @@ IMPORTS = pl.Schema(
         "edits_content": pl.String(),
     }
 )
-BINDINGS = pl.Schema(
+STAGE_ENTRIES = pl.Schema(
     {
         "experiment": pl.String(),
         **_TASK,
@@ -52,16 +55,32 @@ BINDINGS = pl.Schema(
         **_STAMP,
         # This result and each of its own topic's that it came from, down to the corpus and the reference.
         "behind": pl.List(pl.Struct({"asset": pl.String(), "key": pl.String(), "content": pl.String()})),
-        "rests_on": pl.List(pl.String),
         # The entry of the ledger of imports that the run read.
         "imported": pl.String(),
     }
 )
-LABELS = pl.Schema({"labeller": pl.String(), "pair": pl.String(), "same": pl.Boolean(), **_STAMP})
+LABEL_COLUMNS = {"labeller": pl.String(), "pair": pl.String(), "same": pl.Boolean()}
+LABELS = pl.Schema(LABEL_COLUMNS | _STAMP)
 
 
-def read_entry(path: Path) -> list[dict[str, Any]] | None:
-    """None if it is damaged."""
+class Label(NamedTuple):
+    """A person's verdict on one of the judge's pairs."""
+
+    labeller: str
+    pair: str
+    same: bool
+
+
+def newest_labels(workspace: Workspace) -> list[Label]:
+    """Lists each labeller's newest label of each pair, with the oldest first."""
+    entries = filter(None, map(read_entry, workspace.root.glob("ledger/labels/*-*.parquet")))
+    rows = sorted((row for rows in entries for row in rows), key=lambda row: (row["recorded_at"], row["pair"]))
+    newest = {(row["labeller"], row["pair"]): n for n, row in enumerate(rows)}
+    return [Label(*(rows[n][column] for column in Label._fields)) for n in sorted(newest.values())]
+
+
+def read_entry(path: Path) -> list[Row] | None:
+    """Reads the rows of a ledger's entry, or None if its file is damaged."""
     try:
         return pl.read_parquet(path, glob=False).to_dicts()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
@@ -78,10 +97,11 @@ class Ledger:
         self._schema = schema
 
     def files(self) -> list[Path]:
+        """Lists the entries' files, oldest first."""
         return sorted(self._folder.glob(f"{self._prefix}-*.parquet"))
 
-    def newest_first(self) -> Iterator[list[dict[str, Any]]]:
-        """The rows of each entry."""
+    def newest_first(self) -> Iterator[list[Row]]:
+        """Yields the rows of each entry, and sets aside any that is damaged."""
         for path in reversed(self.files()):
             if rows := read_entry(path) or (self._workspace.spares.restore(path) and read_entry(path)):
                 yield rows
@@ -89,11 +109,12 @@ class Ledger:
                 self._workspace.set_aside(path)
                 log.info(f"{path} is damaged. It was set aside, and what is current will be entered again.")
 
-    def entry(self, name: str | None = None) -> list[dict[str, Any]]:
-        """The rows of the newest entry, or of the one with this name."""
+    def entry(self, name: str | None = None) -> list[Row]:
+        """Returns the rows of the newest entry, or of the one with this name."""
         return next((rows for rows in self.newest_first() if name in (None, rows[0]["entry"])), [])
 
-    def append(self, rows: list[dict[str, Any]]) -> None:
+    def append(self, rows: list[Row]) -> None:
+        """Writes these rows as a new entry."""
         # A counter orders entries, since clocks differ between machines and can be set back.
         earlier = [int(path.name.split("-")[1]) for path in self._folder.glob(f"{self._prefix}-*")]
         entry = f"{max(earlier, default=0) + 1:08d}-{uuid.uuid4().hex[:8]}"
@@ -102,15 +123,15 @@ class Ledger:
         self._workspace.spares.keep(self._folder / f"{self._prefix}-{entry}.parquet", parquet_bytes(frame))
 
 
-class Bindings(Ledger):
-    """Which result of one asset is current for each topic of an experiment on a dataset."""
+class StageLedger(Ledger):
+    """The ledger that says which result of one asset is current for each topic of an experiment on a dataset."""
 
     def __init__(self, workspace: Workspace, asset: str, experiment: str, dataset: str) -> None:
-        super().__init__(workspace, asset, BINDINGS, experiment, dataset)
+        super().__init__(workspace, asset, STAGE_ENTRIES, experiment, dataset)
 
-    def current(self) -> dict[str, list[dict[str, Any]]]:
-        """By topic, with the most recently entered last."""
-        current: dict[str, list[dict[str, Any]]] = {}
+    def current(self) -> dict[str, list[Row]]:
+        """Returns each topic's current rows, with the topic that was entered most recently last."""
+        current: dict[str, list[Row]] = {}
         for entry in reversed([*self.newest_first()]):
             for row in entry:
                 current.pop(row["topic"], None)
@@ -118,7 +139,8 @@ class Bindings(Ledger):
                 current.setdefault(row["topic"], []).append(row)
         return current
 
-    def would_change(self, rows: list[dict[str, Any]]) -> bool:
+    def would_change(self, rows: list[Row]) -> bool:
+        """Says whether entering these rows would change what is current."""
         current = self.current()
         if not current:
             return any(row["key"] for row in rows)
@@ -129,8 +151,5 @@ class Bindings(Ledger):
         return [*map(_essence, standing)] != [*map(_essence, rows)] or any(row["config"] != latest for row in rows)
 
 
-def _essence(row: dict[str, Any]) -> list[Any]:
-    return [
-        row[name]
-        for name in ("topic", "reference", "key", "content", "inputs", "config", "flags", "behind", "rests_on")
-    ]
+def _essence(row: Row) -> list[Any]:
+    return [row[name] for name in ("topic", "reference", "key", "content", "inputs", "config", "flags", "behind")]

@@ -32,6 +32,8 @@ _KEPT_BYTES = 200e6
 
 @dataclass(frozen=True)
 class Record:
+    """How one result came about, and the `content` hash that names its table."""
+
     key: str
     asset: str
     content: str
@@ -49,6 +51,7 @@ class Record:
 
 
 def parquet_bytes(frame: pl.DataFrame) -> bytes:
+    """Writes a frame as Parquet, with the same bytes for the same rows."""
     buffer = io.BytesIO()
     # A fixed group size keeps the bytes, and so the hash, independent of how the frame was put together.
     frame.rechunk().write_parquet(buffer, row_group_size=100_000, compression_level=1)
@@ -60,8 +63,14 @@ def _holds(path: Path, content: str) -> bool:
 
 
 class Results:
-    def __init__(self, workspace: Workspace, *, in_memory: bool = False) -> None:
-        """With `in_memory`, what is put stays off the disk, as a plan needs."""
+    """A workspace's stored tables and their records.
+
+    With `in_memory`, what is put stays off the disk, as a plan needs. Without `verify`, a record is taken for proof
+    that its table is whole.
+    """
+
+    def __init__(self, workspace: Workspace, *, in_memory: bool = False, verify: bool = True) -> None:
+        self._verify = verify
         self._held: dict[str, pl.DataFrame] | None = {} if in_memory else None
         self._workspace = workspace
         self._root = workspace.root
@@ -75,6 +84,7 @@ class Results:
         return self._root / "records" / f"{key}.json"
 
     def put(self, asset: str, frame: pl.DataFrame) -> str:
+        """Stores a table, and returns the hash that names it."""
         data = parquet_bytes(frame)
         content = digest(data)
         if self._held is not None:
@@ -88,6 +98,7 @@ class Results:
         return content
 
     def read(self, asset: str, content: str) -> pl.DataFrame:
+        """Reads the table with this hash."""
         if self._held and content in self._held:
             return self._held[content]
         if content in self._recent:
@@ -99,7 +110,7 @@ class Results:
         return self._keep(content, conformed(frame, _SCHEMAS.get(asset, frame.schema)))
 
     def _keep(self, content: str, frame: pl.DataFrame) -> pl.DataFrame:
-        """Later stages read the same few large tables again and again."""
+        """Keeps a large table in memory, since later stages read the same few again and again."""
         if len(frame) >= _WORTH_KEEPING:
             self._recent[content] = frame
             while len(self._recent) > 2 and sum(kept.estimated_size() for kept in self._recent.values()) > _KEPT_BYTES:
@@ -107,9 +118,11 @@ class Results:
         return frame
 
     def head(self, asset: str, content: str) -> pl.DataFrame:
+        """Reads a table's first rows."""
         return pl.read_parquet(self.path(asset, content), glob=False, n_rows=20)
 
     def is_whole(self, asset: str, content: str, *, quiet: bool = False) -> bool:
+        """Says whether a table's file has its hash, after restoring it from its spare if need be."""
         path = self.path(asset, content)
         if path not in self._whole and content not in (self._held or ()):
             if not _holds(path, content) and not (self._workspace.spares.restore(path) and _holds(path, content)):
@@ -120,6 +133,7 @@ class Results:
         return True
 
     def record(self, key: str, *, quiet: bool = False) -> Record | None:
+        """Reads the record under a key, or None if it is missing or damaged."""
         path = self.record_path(key)
         try:
             return Record(**json.loads(path.read_bytes()))
@@ -131,11 +145,13 @@ class Results:
             return None
 
     def find(self, key: str, *, quiet: bool = False) -> Record | None:
-        record = self.record(key, quiet=quiet)
-        return record if record and self.is_whole(record.asset, record.content, quiet=quiet) else None
+        """Returns the record under a key, if it and its table are whole."""
+        record = self.record(key, quiet=quiet or not self._verify)
+        is_whole = record and (not self._verify or self.is_whole(record.asset, record.content, quiet=quiet))
+        return record if is_whole else None
 
     def commit(self, record: Record) -> Record:
-        """Returns the record that stands, which is another writer's if that came first."""
+        """Stores a record, and returns the one that stands, which is another writer's if that came first."""
         path = self.record_path(record.key)
         write_json(path, asdict(record), replace=path.exists() and not self.find(record.key, quiet=True))
         return self.record(record.key) or record
@@ -158,8 +174,10 @@ class MemoryResults:
     def is_whole(self, asset: str, content: str, *, quiet: bool = False) -> bool:
         return content in self._frames
 
-    def find(self, key: str) -> Record | None:
+    def find(self, key: str, *, quiet: bool = False) -> Record | None:
         return self._records.get(key)
+
+    record = find
 
     def commit(self, record: Record) -> Record:
         return self._records.setdefault(record.key, record)

@@ -5,36 +5,39 @@ A spare starts with the hash of the rest, so it is always clear which of the two
 
 import logging
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from filelock import FileLock
 
 from tls_assets.files import digest, write_whole
 
 log = logging.getLogger(__name__)
 
-if TYPE_CHECKING:
-    from tls_assets.warehouse.workspace import Workspace
 
 _HASH = 32
 
 
 class Spares:
-    def __init__(self, workspace: "Workspace") -> None:
-        self._workspace = workspace
-        self._folder = workspace.root / "spares"
+    """Writes, restores and deletes the files under `root` that have a spare."""
+
+    def __init__(self, root: Path, lock: Callable[[], FileLock]) -> None:
+        self._root, self._folder, self._lock = root, root / "spares", lock
 
     def path(self, original: Path) -> Path:
-        return self._folder / original.relative_to(self._workspace.root)
+        """Returns where a file's spare lies."""
+        return self._folder / original.relative_to(self._root)
 
     def keep(self, path: Path, data: bytes) -> None:
-        """Writes the spare first, so that the next command completes a write that a crash cut short."""
-        with self._workspace.lock("spares"):
+        """Writes a file and its spare. The spare comes first, so that a write that is cut short is completed later."""
+        with self._lock():
             write_whole(self.path(path), _with_hash(data))
             write_whole(path, data)
             self._stamp(path)
 
     def discard(self, path: Path) -> None:
+        """Deletes a file and its spare."""
         self.path(path).unlink(missing_ok=True)
         path.unlink(missing_ok=True)
 
@@ -48,7 +51,7 @@ class Spares:
             if spare.read_bytes() == _with_hash(path.read_bytes()):
                 self._stamp(path)
                 return True
-        with self._workspace.lock("spares"):
+        with self._lock():
             stored, found = spare.read_bytes(), path.read_bytes() if path.exists() else None
             if not (sound := _with_hash(stored[_HASH:]) == stored):
                 if found is None:
@@ -64,11 +67,11 @@ class Spares:
         return sound
 
     def restore_all(self, *, thorough: bool = False) -> None:
-        """Unless `thorough`, it reads only the files whose size or time differs from their spare's."""
+        """Restores every damaged file. Unless `thorough`, it reads only those whose size or time is off."""
         start = len(str(self._folder))
         for folder, _, names in os.walk(self._folder):
             for name in (name for name in names if not name.endswith(".tmp")):
-                original = f"{self._workspace.root}{folder[start:]}/{name}"
+                original = f"{self._root}{folder[start:]}/{name}"
                 if thorough or not _look_alike(original, f"{folder}/{name}"):
                     self.restore(Path(original))
 

@@ -1,16 +1,16 @@
 """A topic as a store holds it: its tasks, and the content of its articles and references."""
 
 from dataclasses import asdict, dataclass
-from functools import cached_property
 from typing import Any
 
 from tls_assets.corpus.dataset import story_label
 from tls_assets.corpus.tasks import Task
-from tls_assets.files import digest
 
 
 @dataclass(frozen=True)
 class StoredTopic:
+    """A topic's tasks, and the names under which its articles, references and edits are stored."""
+
     name: str
     keywords: list[str]
     articles: int
@@ -22,19 +22,16 @@ class StoredTopic:
 
     @property
     def label(self) -> str:
+        """What a prompt calls the topic."""
         return story_label(self.name, self.keywords)
 
-    @cached_property
-    def state(self) -> str:
-        """Changes with anything that training on this topic reads."""
-        return digest([self.name, self.keywords, self.corpus, [*self.tasks.values()], [*self.references.values()]])
-
     def files(self) -> list[tuple[str, str]]:
+        """Lists its stored tables, each as its folder and content."""
         edits = [("edits", self.edits)] if self.edits else []
         return [("corpus", self.corpus), *edits, *(("references", content) for content in self.references.values())]
 
     def rows(self) -> list[dict[str, Any]]:
-        """For the ledger of imports."""
+        """Returns its rows for the ledger of imports, one for each task."""
         shared = {"topic": self.name, "keywords": self.keywords, "articles": self.articles, "edits_content": self.edits}
         return [
             shared | asdict(task) | {"corpus_content": self.corpus, "reference_content": self.references.get(n)}
@@ -43,10 +40,11 @@ class StoredTopic:
 
 
 def topics_of(rows: list[dict[str, Any]]) -> dict[str, StoredTopic]:
+    """Reads the topics out of one entry of the ledger of imports."""
     topics: dict[str, StoredTopic] = {}
     for row in rows:
         new = StoredTopic(
-            row["topic"], row["keywords"], row["articles"], row["corpus_content"], {}, {}, row.get("edits_content")
+            row["topic"], row["keywords"], row["articles"], row["corpus_content"], {}, {}, row["edits_content"]
         )
         topic = topics.setdefault(new.name, new)
         topic.tasks[row["reference"]] = Task(**{name: row[name] for name in Task.__dataclass_fields__})

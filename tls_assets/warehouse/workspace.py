@@ -1,4 +1,4 @@
-"""A workspace's folder and its format. Opening one brings it to today's format, and restores what is damaged."""
+"""A workspace's folder, its format and its locks."""
 
 import json
 import os
@@ -8,43 +8,51 @@ from typing import Any
 from filelock import FileLock
 
 from tls_assets.errors import InputError
-from tls_assets.files import write_json
+from tls_assets.files import Location, write_json
 from tls_assets.warehouse.spares import Spares
 
-FORMAT = 2
+FORMAT = 3
 DEFAULT = Path("data/workspace")
 
 
+def workspace_path(root: Location | None) -> Path:
+    """Returns the folder that was named, or else $TLS_WORKSPACE, or else the default one."""
+    return Path(root or os.environ.get("TLS_WORKSPACE") or DEFAULT).expanduser().resolve()
+
+
+def stored_format(root: Path) -> int | None:
+    """Returns the format of the workspace in a folder, or None if it holds none."""
+    marker = root / "workspace.json"
+    if not marker.exists():
+        # A migration leaves alone what is migrated already, so the first format is always safe to assume.
+        return 1 if (root / "ledger").exists() else None
+    try:
+        return int(json.loads(marker.read_bytes())["format"])
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{marker} is damaged. Delete it, and try again") from None
+
+
 class Workspace:
-    def __init__(self, root: os.PathLike[str] | str | None = None, *, create: bool = False) -> None:
-        self.root = Path(root or os.environ.get("TLS_WORKSPACE") or DEFAULT).expanduser().resolve()
-        self.spares = Spares(self)
-        marker = self.root / "workspace.json"
-        if not marker.exists():
+    """A folder of datasets, results and model answers. Opening it restores any damaged file that has a spare."""
+
+    def __init__(self, root: Location | None = None, *, create: bool = False, migrating: bool = False) -> None:
+        self.root = workspace_path(root)
+        self.spares = Spares(self.root, lambda: self.lock("spares"))
+        if (found := stored_format(self.root)) is None:
             if not create:
                 raise InputError(
                     f"{self.root}: no workspace here. Make one with `tls import`, or name one with --workspace"
                 )
             if self.root.exists() and not self.root.is_dir():
                 raise InputError(f"{self.root}: a workspace is a folder, and this is a file")
-            write_json(marker, {"format": 1 if (self.root / "ledger").exists() else FORMAT}, replace=False)
-        try:
-            found = int(json.loads(marker.read_bytes())["format"])
-        except (ValueError, KeyError, TypeError):
-            # A migration leaves alone what is migrated already, so the first format is always safe to claim.
-            raise InputError(f'{marker} is damaged. Write {{"format": 1}} into it, and try again') from None
-        if found > FORMAT:
+            write_json(self.root / "workspace.json", {"format": FORMAT}, replace=False)
+        elif found > FORMAT or (found < FORMAT and not migrating):
+            advice = "Upgrade tls-assets" if found > FORMAT else "`tls sql 'FROM tasks'` migrates it"
             raise InputError(
-                f"{self.root}: this workspace has format {found}, and this tls-assets reads up to {FORMAT}. "
-                "Upgrade tls-assets. Nothing was changed"
+                f"{self.root}: this workspace has format {found}, and this tls-assets uses {FORMAT}. "
+                f"{advice}. Nothing was changed"
             )
         self.spares.restore_all()
-        if found < FORMAT:
-            from tls_assets.warehouse.migration import from_format_1
-
-            with self.lock("datasets"):
-                from_format_1(self)
-                write_json(marker, {"format": FORMAT})
 
     @property
     def database(self) -> Path:
@@ -59,7 +67,7 @@ class Workspace:
         return self.root / "models"
 
     def lock(self, name: str) -> FileLock:
-        """Held by a process, so a kill frees it."""
+        """Returns a lock on the workspace. It is held by a process, so a kill frees it."""
         (self.root / "locks").mkdir(exist_ok=True)
         return FileLock(self.root / "locks" / f"{name}.lock", thread_local=False)
 
@@ -70,7 +78,7 @@ class Workspace:
             self.spares.keep(path, data)
 
     def set_aside(self, path: Path) -> None:
-        """Left in place, a damaged file would break every view that reads its folder."""
+        """Moves a damaged file to `damaged/`, since it would break every view that reads its folder."""
         aside = self.root / "damaged" / path.relative_to(self.root)
         aside.parent.mkdir(parents=True, exist_ok=True)
         self.spares.path(path).unlink(missing_ok=True)

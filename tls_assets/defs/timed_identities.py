@@ -13,7 +13,7 @@ from tls_assets.llm.settings import ModelSettings
 
 
 class TimedIdentities(Identities):
-    """Safe to share between threads. No call waits beyond `seconds` from now, and each model is looked up once."""
+    """Looks up each model once, for any number of threads, and waits no longer than `seconds` from now."""
 
     def __init__(self, folder: Path, seconds: float) -> None:
         # A model that can't be reached is a reason to skip: going on with the last revision could hide a change.

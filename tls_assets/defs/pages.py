@@ -14,7 +14,7 @@ from tls_assets.timeline import CitedTimeline
 Row = dict[str, Any]
 
 _MOST_SOURCES = 10
-"""For an entry. Every run stores these pages in its log, and a cluster can hold hundreds of articles."""
+"""The most sources shown for an entry. Every run stores these pages, and an event can have hundreds."""
 
 
 def _text(text: str | None) -> str:
@@ -22,6 +22,8 @@ def _text(text: str | None) -> str:
 
 
 def timeline_page(timeline: CitedTimeline) -> str:
+    """Writes a timeline with the sentences that each entry rests on."""
+
     def blocks() -> Iterator[str]:
         for day, sentences in timeline.items():
             yield f"**{day}** {' '.join(map(_text, sentences))}{entry_mark(timeline, day)}"
@@ -30,14 +32,15 @@ def timeline_page(timeline: CitedTimeline) -> str:
                 f"> - {markdown_citation(source)}: “{' '.join(map(_text, source.sentences))}”"
                 for source in sources[:_MOST_SOURCES]
             ]
-            more = len(sources) - _MOST_SOURCES
-            yield "\n".join(quoted + [f"> - and {more} more, which `tls export` lists"] * (more > 0))
+            if len(sources) > _MOST_SOURCES:
+                quoted.append(f"> - and {len(sources) - _MOST_SOURCES} more, which `tls export` lists")
+            yield "\n".join(quoted)
 
     return "\n\n".join(blocks()) or "The timeline is empty."
 
 
 def verdicts_page(verdicts: Sequence[Row]) -> str:
-    """Of one task, in the reference's order."""
+    """Writes one task's verdicts, each under its reference entry."""
     lines = []
     for (day, text), pairs in groupby(verdicts, lambda row: (row["reference_date"], row["reference_text"])):
         lines += ["", f"**Reference, {day}** {_text(text)}", ""]
@@ -51,15 +54,18 @@ def verdicts_page(verdicts: Sequence[Row]) -> str:
 
 
 def scores_line(row: Row) -> str:
+    """Writes the headline scores of a leaderboard row in one line."""
     return ", ".join(f"{title} {row[metric]:.3f}" for metric, title in METRICS.items() if row[metric] is not None)
 
 
 def scores_page(rows: Sequence[Row], *leading: str) -> str:
+    """Writes a table of scores, after the `leading` columns."""
     metrics = [metric for metric in METRICS if any(row[metric] is not None for row in rows)]
     cells = [[row[column] for column in (*leading, *metrics, "flags")] for row in rows]
     return table_text([*leading, *(METRICS[metric] for metric in metrics), "flags"], cells, "markdown")
 
 
 def prompt_page(text: str) -> str:
+    """Writes a prompt as a block of code that nothing in it can close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}text\n{text}\n{fence}"

@@ -5,8 +5,9 @@ the views find them, so that a DuckDB client that stays open sees the flag too.
 """
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -28,6 +29,10 @@ from tls_assets.warehouse.workspace import Workspace
 log = logging.getLogger(__name__)
 
 Load = Callable[[str], Mapping[str, StoredTopic]]
+"""Returns a dataset's topics, given its name."""
+
+_DAMAGED = Change("damage", "its stored file is damaged")
+_UNUSED = Change("settings", "no longer used")
 
 
 class TaskStatus(BaseModel):
@@ -72,32 +77,39 @@ def present_keys(graph: Graph, topic: str, reference: int | None) -> list[str]:
 
 def out_of_date(workspace: Workspace, graph: Graph, experiment: str, topics: Sequence[str]) -> dict[Node, list[Change]]:
     """Finds the results that a run would replace, add or withdraw, each with its reasons."""
-    found, keys = {}, cache(partial(present_keys, graph))
+    found: dict[Node, list[Change]] = {}
+    keys = cache(partial(present_keys, graph))
     for asset in STAGES:
         current = StageLedger(workspace, asset, experiment, graph.dataset).current()
         for topic in topics:
             rows = (row for row in current.get(topic, []) if row["key"])
             entered = {Node(asset, graph.dataset, topic, row["reference"]): row for row in rows}
             for node in graph.nodes(asset, topic):
-                row = entered.pop(node, None)
-                if not (row and _keys_behind(row) <= {*keys(topic, node.reference)} and graph.find(node)):
-                    found[node] = _changes(graph, node, row)
-            found |= {node: [Change("settings", "no longer used")] for node in entered}
+                if not (row := entered.pop(node, None)):
+                    found[node] = [Change(None, "not run yet")]
+                elif old := {key: each for each, key in _chain(node, row) if key not in keys(topic, node.reference)}:
+                    # An earlier stage that is out of date itself gives its own reasons.
+                    changes = [_changes(graph, each, key) for key, each in old.items() if each not in found]
+                    found[node] = [*chain(*changes)] or [Change(None, "its inputs are made anew")]
+                elif not graph.find(node):
+                    found[node] = [_DAMAGED]
+            found |= {node: [_UNUSED] for node in entered}
     return found
 
 
-def _keys_behind(row: Row) -> set[str]:
-    return {each["key"] for each in row["behind"] if each["key"]}
+def _chain(node: Node, row: Row) -> Iterator[tuple[Node, str]]:
+    """Yields a ledger row's result and those that it came from, each with the key that it had."""
+    for each in row["behind"]:
+        if each["key"]:
+            reference = node.reference if STAGES[each["asset"]].per_task else None
+            yield node._replace(asset=each["asset"], reference=reference), each["key"]
 
 
-def _changes(graph: Graph, node: Node, row: Row | None) -> list[Change]:
-    if not row:
-        return [Change(None, "not run yet")]
-    if row["key"] == graph.key(node) and graph.find(node):
-        return [Change(None, "its inputs were made anew")]
-    earlier = graph.results.record(row["key"], quiet=True)
-    changes = list(differences(earlier.recipe, graph.recipe(node))) if earlier else []
-    return changes or [Change("damage", "its stored file is damaged")]
+def _changes(graph: Graph, node: Node, old_key: str) -> list[Change]:
+    if node.asset not in graph.recipes.stages:
+        return [_UNUSED]
+    earlier = graph.results.record(old_key, quiet=True)
+    return (earlier and list(differences(earlier.recipe, graph.recipe(node)))) or [_DAMAGED]
 
 
 class Checker:

@@ -10,6 +10,7 @@ from scripted import Server
 
 from tls_assets.cli import main
 from tls_assets.experiment.loading import specs
+from tls_assets.migration import migrate
 from tls_assets.pipeline.registry import Partition
 from tls_assets.pipeline.run import Run
 from tls_assets.privacy import silence_usage_reports
@@ -98,6 +99,7 @@ class Tls:
         return outcome
 
     def sql(self, text):
+        migrate(self.root)
         return query(Workspace(self.root), text)[1]
 
     def one(self, text):
@@ -109,6 +111,7 @@ class Tls:
         return self.compute_spec(specs(str(experiment), settings, name)[0], dataset, topics)
 
     def compute_spec(self, spec, dataset="d", topics=()):
+        migrate(self.root)
         run = Run(Workspace(self.root), Partition(spec, dataset), topics, os.urandom(8).hex())
         try:
             run.step("metrics")

@@ -29,7 +29,7 @@ def comparable(rows, columns):
 
 
 def test_it_opens_whole(tls, released):
-    assert "format 2" in tls("sql", "FROM tasks").err
+    assert "format 3" in tls("sql", "FROM tasks").err
     assert len(released["calls"]) > 50
     workspace = Workspace(tls.root)
     for name in released.keys() - CORRECTED:

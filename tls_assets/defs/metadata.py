@@ -12,11 +12,11 @@ from tls_assets.corpus.dataset import CORPUS
 from tls_assets.defs import pages
 from tls_assets.defs.resources import INPUTS_TAG
 from tls_assets.files import digest
+from tls_assets.metrics.averaging import HEADLINE, TITLES
 from tls_assets.output import table_text
 from tls_assets.pipeline.run import Run, Step
-from tls_assets.report.labels import labels
 from tls_assets.report.pages import prose
-from tls_assets.report.standings import METRICS
+from tls_assets.report.short_names import short_names
 from tls_assets.report.stored import stored_timelines
 from tls_assets.warehouse.catalogue import literal, records
 
@@ -153,7 +153,7 @@ def _verdicts(run: Run) -> Metadata:
 def _scores(run: Run) -> Metadata:
     board, tasks = _rows(run, _LEADERBOARD), _rows(run, _TASK_SCORES)
     (own,) = (row for row in board if row["is_own"])
-    label = labels([row["experiment"] for row in board])
+    label = short_names([row["experiment"] for row in board])
     board = [row | {"experiment": label[row["experiment"]]} for row in board]
     return {
         "scores": f"{pages.scores_line(own)}, on {own['tasks']} of {own['tasks_total']} tasks",
@@ -161,7 +161,7 @@ def _scores(run: Run) -> Metadata:
         "scores by task": dg.MetadataValue.md(pages.scores_page(tasks, "topic", "reference")),
         "leaderboard": dg.MetadataValue.md(pages.scores_page(board, "experiment", "tasks")),
         # The UI draws one line through all numbers of one name, so each experiment has names of its own.
-        **{f"{title} of {run.partition}": own[metric] for metric, title in METRICS.items() if own[metric] is not None},
+        **{f"{TITLES[metric]} of {run.partition}": own[metric] for metric in HEADLINE if own[metric] is not None},
     }
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
+from tls_assets.metrics.averaging import HEADLINE, TITLES
 from tls_assets.output import markdown_text, table_text
 from tls_assets.report.formats import entry_mark, markdown_citation
 from tls_assets.report.pages import prose
-from tls_assets.report.standings import METRICS
 from tls_assets.timeline import CitedTimeline
 
 Row = dict[str, Any]
@@ -55,14 +55,14 @@ def verdicts_page(verdicts: Sequence[Row]) -> str:
 
 def scores_line(row: Row) -> str:
     """Writes the headline scores of a leaderboard row in one line."""
-    return ", ".join(f"{title} {row[metric]:.3f}" for metric, title in METRICS.items() if row[metric] is not None)
+    return ", ".join(f"{TITLES[metric]} {row[metric]:.3f}" for metric in HEADLINE if row[metric] is not None)
 
 
 def scores_page(rows: Sequence[Row], *leading: str) -> str:
     """Writes a table of scores, after the `leading` columns."""
-    metrics = [metric for metric in METRICS if any(row[metric] is not None for row in rows)]
+    metrics = [metric for metric in HEADLINE if any(row[metric] is not None for row in rows)]
     cells = [[row[column] for column in (*leading, *metrics, "flags")] for row in rows]
-    return table_text([*leading, *(METRICS[metric] for metric in metrics), "flags"], cells, "markdown")
+    return table_text([*leading, *(TITLES[metric] for metric in metrics), "flags"], cells, "markdown")
 
 
 def prompt_page(text: str) -> str:

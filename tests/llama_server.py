@@ -6,6 +6,25 @@ import time
 from contextlib import contextmanager, suppress
 from urllib.request import ProxyHandler, build_opener
 
+from scripted import demo_articles, demo_reference, write_topic
+
+TINY = "HuggingFaceTB/SmolLM2-135M-Instruct"
+# So small a model copies the last example, and the default prompt's lists no event.
+SNIPPETS = """[user]
+The mayor resigned on Thursday.
+[assistant]
+{"events": [{"who": "The mayor", "what": "resigns", "when": "2003-05-08", "snippet": "The mayor resigns."}]}
+[user]
+$article
+"""
+
+
+def write_leads(folder, first=0):
+    """A topic of three articles that are short enough for a model on one core."""
+    leads = [article | {"text": article["text"].partition("\n")[0][:300]} for article in demo_articles()[first::4]]
+    write_topic(folder, leads, [demo_reference()[::5]])
+    return leads
+
 
 def write_gguf(folder, path, precision="Q8_0"):
     """From a Llama model with SmolLM's tokenizer."""

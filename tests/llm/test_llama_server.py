@@ -5,23 +5,12 @@ import shutil
 import socket
 
 import pytest
-from llama_server import serving, write_gguf
-from scripted import demo_articles, demo_reference, write_topic
+from llama_server import SNIPPETS, TINY, serving, write_gguf, write_leads
 
 from tls_assets.llm.identity import Identities
 from tls_assets.llm.weights import fetch
 from tls_assets.pipeline.watching import survey
 from tls_assets.warehouse.workspace import Workspace
-
-TINY = "HuggingFaceTB/SmolLM2-135M-Instruct"
-# So small a model copies the last example, and the default prompt's lists no event.
-SNIPPETS = """[user]
-The mayor resigned on Thursday.
-[assistant]
-{"events": [{"who": "The mayor", "what": "resigns", "when": "2003-05-08", "snippet": "The mayor resigns."}]}
-[user]
-$article
-"""
 
 
 @pytest.mark.slow
@@ -32,8 +21,7 @@ def test_a_run_and_its_re_evaluation_when_the_model_changes(tls, tmp_path):
     first, second = write_gguf(folder, tmp_path / "first.gguf"), write_gguf(folder, tmp_path / "second.gguf", "F16")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    leads = [article | {"text": article["text"].partition("\n")[0][:300]} for article in demo_articles()[::4]]
-    write_topic(tmp_path / "d" / "cave rescue", leads, [demo_reference()[::5]])
+    leads = write_leads(tmp_path / "d" / "cave rescue")
     tls.add("d")
     connection = f'base_url = "http://127.0.0.1:{port}"\nmodel = "tiny"\n'
     (tmp_path / "snippets.txt").write_text(SNIPPETS)

@@ -8,6 +8,7 @@ import os
 import pickle
 import re
 import signal
+import socket
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
@@ -21,8 +22,8 @@ from tls_assets.llm.settings import ModelSettings
 from tls_assets.llm.types import TOP_LOGPROBS, Identity, Reply, Request, Working
 from tls_assets.llm.weights import fetch
 
-# Otherwise vLLM's processes would listen on every interface.
-_ENVIRONMENT = {"VLLM_HOST_IP": "127.0.0.1", "GLOO_SOCKET_IFNAME": "lo"}
+# Otherwise vLLM's processes would listen on every interface, and forked ones would hold our pipe open.
+_ENVIRONMENT = {"VLLM_HOST_IP": "127.0.0.1", "GLOO_SOCKET_IFNAME": "lo", "VLLM_WORKER_MULTIPROC_METHOD": "spawn"}
 _ROUNDS_A_BATCH = 4
 
 
@@ -32,7 +33,7 @@ class VllmEngine(Chat):
     def __init__(self, settings: ModelSettings, identity: Identity) -> None:
         super().__init__(fetch(settings.model, identity))
         self._settings, self._identity = settings, identity
-        self._log = user_cache() / "vllm.log"
+        self._log = user_cache() / f"vllm-{socket.gethostname()}-{os.getpid()}.log"
         self._child: subprocess.Popen[bytes] | None = None
 
     def generate(self, requests: Sequence[Request], working: Working) -> Iterator[tuple[int, Reply]]:
@@ -49,6 +50,11 @@ class VllmEngine(Chat):
                 yield index, self.verdict(len(prompt), logprobs) if logprobs else written
 
     def close(self) -> None:
+        if self._child:
+            self._log.unlink(missing_ok=True)
+        self._stop()
+
+    def _stop(self) -> None:
         if child := self._child:
             self._child = None
             with suppress(ProcessLookupError, BrokenPipeError), child:
@@ -87,9 +93,10 @@ class VllmEngine(Chat):
             self._child.stdin.flush()
             return pickle.load(self._child.stdout)
         except (BrokenPipeError, EOFError):
-            self.close()
+            self._stop()
             found = re.search(
-                r"(?s)Traceback.*?\b\w*(?:Error|Exception): (.{1,400}?)\n(?! {2}\w)", self._log.read_text()
+                r"(?s)Traceback.*?\b\w*(?:Error|Exception): (.{1,400}?)\n(?! {2}\w)",
+                self._log.read_text(errors="replace"),
             )
             cause = " ".join(found[1].split()) if found else "its process ended, perhaps for lack of memory"
             raise ModelError(f"vLLM failed with {self._settings.model}: {cause} (its log is {self._log})") from None
@@ -125,5 +132,5 @@ if __name__ == "__main__":
         _serve()
     except BaseException:
         sys.excepthook(*sys.exc_info())  # type: ignore[arg-type]
-    # vLLM's own processes hold the pipe and the GPU, and would outlive this one.
+    # vLLM's own processes hold the GPU, and would outlive this one.
     os.killpg(0, signal.SIGKILL)

@@ -102,7 +102,7 @@ class OpenVinoEngine(Chat):
             scheduler.max_num_seqs = self._settings.concurrency
             scheduler.max_num_batched_tokens = 256
             # A fixed size, since a cache that grows on demand keeps every prefix that it has seen.
-            scheduler.num_kv_blocks = max(_CACHED_TOKENS, 2 * self._identity.context) // _BLOCK
+            scheduler.num_kv_blocks = max(_CACHED_TOKENS, self._identity.context * 5 // 4) // _BLOCK
             # Measured in benchmarks/engine.py: activations quantized in groups of 128 read prompts fastest.
             tuning = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "128"}
             tuning |= {"INFERENCE_PRECISION_HINT": "f32"} if prefers_integers() else {}

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
+from statistics import median, mode
 from typing import Any, NamedTuple
 
 from tls_assets.corpus import limits
@@ -27,9 +28,14 @@ from tls_assets.errors import InputError
 _PRINT_MARK = re.compile(
     r"(?:^| )(?:\d{1,4}[./-]\d\d?[./-]\d{1,4},? \d\d?:\d\d|(?:https?|file)://|(?:Page )?\d+ ?(?:/|of|von|sur|de) ?\d+$)"
 )
+# "A" is a word too, unless what follows it starts as no word does ("fter", "uthorities") or makes a short one ("n").
+_WORD_OF_ONE_LETTER = re.compile(
+    r"A (?!.\b|ny\b|ll\b|(?:bout|cross|gain|head|long|mid|mong|nother|round|ustr|merica|sia|ir)|[^aeiouA-Z\d\W]"
+    r"(?<!s)[^aeiouyhlrw\W]|s[b-gjrs]|[lmnr][hlrw]|u[dgt])"
+)
 _MARGIN = 0.08
 """The share of a page's height, at its top and at its bottom, in which headers and footers stand."""
-_LONG_PARAGRAPH = 200
+_LONG_PARAGRAPH, _CAPITALS = 200, 20
 
 
 class _Line(NamedTuple):
@@ -43,13 +49,14 @@ class _Line(NamedTuple):
     size: float
     in_margin: bool
 
+    @property
+    def width(self) -> float:
+        return self.right - self.left
 
-class _Paragraph(NamedTuple):
-    """Lines that run on, with the size of their type and the page on which they start."""
-
-    text: str
-    size: float
-    page: int
+    @property
+    def depth(self) -> tuple[int, float]:
+        """How far down the document it stands."""
+        return self.page, -self.bottom
 
 
 def read(data: bytes, path: Path, reading: Reading) -> list[Record] | Record:
@@ -63,15 +70,15 @@ def read(data: bytes, path: Path, reading: Reading) -> list[Record] | Record:
         for number, page in enumerate(document):
             text = page.get_textpage()
             limits.check_size(characters := characters + text.count_chars(), path, limit=limits.MARKUP_BYTES)
-            lines += _lines(text, number, *page.get_bbox()[1::2])
+            lines += _with_drop_capitals(list(_lines(text, number, *page.get_bbox()[1::2])))
             page.close()
     furniture = _headers_and_footers(lines)
-    if not (blocks := list(_paragraphs([line for line in lines if line not in furniture]))):
+    if not (content := [line for line in lines if line not in furniture]):
         raise InputError(f"{path}: has no text, only pictures of it. Run a scan through OCR first")
-    if exported := split_export("\n\n".join(block.text for block in blocks), path):
+    if exported := split_export("\n\n".join(block.text for block in _paragraphs(content)), path):
         return exported
     printed = (re.search(r"https?://[^\s…]+(?!\S)(?<!\.\.\.)", line.text) for line in lines if line in furniture)
-    return _article(blocks, about, path)._replace(url=next((found[0] for found in printed if found), None))
+    return _article(content, about, path)._replace(url=next((found[0] for found in printed if found), None))
 
 
 def _lines(text: Any, page: int, bottom: float, top: float) -> Iterator[_Line]:
@@ -79,14 +86,26 @@ def _lines(text: Any, page: int, bottom: float, top: float) -> Iterator[_Line]:
     from pypdfium2.raw import FPDFText_GetUnicode
 
     characters = "".join(chr(FPDFText_GetUnicode(text, n)) for n in range(text.count_chars()))
-    # PDFium gives a hyphen that ends a line as \2, and no line break after it.
-    for found in re.finditer(r"[^\s\2][^\r\n\2]*\2?", characters):
+    # PDFium gives a hyphen that ends a line as \x02, and no line break after it.
+    for found in re.finditer(r"[^\s\x02][^\r\n\x02]*\x02?", characters):
         line = found[0].rstrip()
         left = text.get_charbox(found.start(), loose=True)[0]
         # The size is the last letter's, since the first may be a drop capital.
         _, low, right, high = text.get_charbox(found.start() + len(line) - 1, loose=True)
         in_margin = min(top - high, low - bottom) < _MARGIN * (top - bottom)
         yield _Line(" ".join(line.split()), page, min(left, right), max(left, right), low, high - low, in_margin)
+
+
+def _with_drop_capitals(lines: list[_Line]) -> list[_Line]:
+    """Puts a paragraph's large first letter, which is drawn by itself, back at the start of its first line."""
+    for capital in [line for line in lines if len(line.text) < 3 and line.text[-1].isupper()][:_CAPITALS]:
+        beside = (line for line in lines if line.size < 0.7 * capital.size and -5 < line.left - capital.right < 25)
+        level = [line for line in beside if -line.size < line.bottom - capital.bottom < capital.size - line.size / 2]
+        if first := max(level, key=lambda line: line.bottom, default=None):
+            space = " " if _WORD_OF_ONE_LETTER.match(f"{capital.text[-1]} {first.text}") else ""
+            whole = first._replace(text=capital.text + space + first.text, left=capital.left)
+            lines = [whole if line is first else line for line in lines if line is not capital]
+    return lines
 
 
 def _headers_and_footers(lines: list[_Line]) -> set[_Line]:
@@ -110,54 +129,47 @@ def _headers_and_footers(lines: list[_Line]) -> set[_Line]:
     return {line for line in lines if (line.page, round(line.bottom / 4)) in rows}
 
 
-def _paragraphs(lines: list[_Line]) -> Iterator[_Paragraph]:
+def _paragraphs(lines: list[_Line]) -> Iterator[_Line]:
     """Joins lines of one size, without a gap, as long as each is too full to have taken the next one's first word."""
-    widths: dict[tuple[int, int, int], float] = {}
-    for line in lines:
-        widths[_column(line)] = max(widths.get(_column(line), 0), line.right - line.left)
-    steps = Counter(round((a.bottom - b.bottom) / max(a.size, 1), 1) for a, b in pairwise(lines) if a.bottom > b.bottom)
-    usual_step = min(max(steps, key=steps.__getitem__, default=1), 2)
-    own = lines[:1]
-    for above, line in pairwise(lines):
-        width = max(each.right - each.left for each in own[-3:]) if len(own) > 1 else widths[_column(above)]
-        word = (line.right - line.left) * (len(line.text.partition(" ")[0]) + 1) / len(line.text)
-        is_full = above.right - above.left + word > 0.9 * width
-        is_near = line.page > above.page or above.bottom - line.bottom < 1.25 * max(usual_step, 1.1) * above.size
-        is_alike = abs(line.size - above.size) < 0.1 * above.size
-        if not (is_alike and is_near and (is_full or line.text[0].islower())):
-            yield _joined(own)
-            own = []
-        own.append(line)
-    if own:
-        yield _joined(own)
+
+    def column(line: _Line) -> tuple[int, int, int]:
+        return line.page, round(line.left / 50), round(line.size)
+
+    widths = {column(line): line.width for line in sorted(lines, key=lambda line: line.width)}
+    steps = [round((a.bottom - b.bottom) / max(a.size, 1), 1) for a, b in pairwise(lines) if b.text[0].islower()]
+    usual_step = min(max(mode(steps or [1.4]), 1.1), 2)
+    own: list[_Line] = []
+    for above, line in zip(lines, [*lines[1:], None], strict=False):
+        own.append(above)
+        if line and abs(line.size - above.size) < 0.1 * above.size:
+            width = max(each.width for each in own[-3:]) if len(own) > 1 else widths[column(above)]
+            word = line.width * (len(line.text.partition(" ")[0]) + 1) / len(line.text)
+            is_near = line.page > above.page or above.bottom - line.bottom < 1.25 * usual_step * above.size
+            if is_near and (above.width + word > 0.9 * width or line.text[0].islower()):
+                continue
+        text = re.sub(r"(?<=\w)[\x02-] (?!and |or )", "-", " ".join(each.text for each in own))
+        yield above._replace(text=text.replace("\x02", "-"), page=own[0].page)
+        own = []
 
 
-def _column(line: _Line) -> tuple[int, int, int]:
-    return line.page, round(line.left / 50), round(line.size)
-
-
-def _joined(lines: list[_Line]) -> _Paragraph:
-    text = re.sub(r"(?<=\w)[\2-] ", "-", " ".join(line.text for line in lines)).replace("\2", "-")
-    return _Paragraph(text, lines[0].size, lines[0].page)
-
-
-def _article(blocks: list[_Paragraph], about: dict[str, str], path: Path) -> Record:
-    """Takes the headline, the dates near it, and the sentences below it that are not in small print."""
-    sizes = Counter[int]()
-    for block in blocks:
-        sizes[round(block.size)] += len(block.text) if SENTENCE_END.search(block.text) else 1
-    ((body_size, _),) = sizes.most_common(1)
+def _article(lines: list[_Line], about: dict[str, str], path: Path) -> Record:
+    """Takes the headline, the dates near it, and the sentences of the main text."""
+    body_size = mode(round(line.size) for line in lines for _ in line.text[::20])
+    # A browser draws some parts of a page later than others, so only their places tell their order.
+    blocks = sorted(_paragraphs(lines), key=lambda block: block.depth)
     at, texts = _headline(blocks, about["Title"], body_size), [block.text for block in blocks]
-    below = [each.text for each in blocks[at + 1 :] if each.size >= 0.9 * body_size and not is_credit_line(each.text)]
+    below = [line for line in lines if line.size >= 0.9 * body_size and (at < 0 or line.depth > blocks[at].depth)]
     body, elsewhere = [], False
-    for text in unwrapped("\n\n".join(below)).split("\n\n"):
+    for text in (block.text for block in _paragraphs(_main_columns(below))):
         elsewhere = bool(OTHER_STORIES.fullmatch(text)) or (elsewhere and len(text) < _LONG_PARAGRAPH)
-        if not elsewhere and (SENTENCE_END.search(text) or len(text) > _LONG_PARAGRAPH):
+        if not elsewhere and not is_credit_line(text) and (SENTENCE_END.search(text) or len(text) > _LONG_PARAGRAPH):
             body.append(text)
     # Some sites give the day of publication at the article's foot.
     labelled = (text for text in texts if re.match(r"(?i)(?:first )?(?:published|posted|date:)", text))
-    published, updated = credited_dates([*opening_lines(texts[at + 1 :]), *labelled])
-    record = Record(str(path), published, texts[at] if at >= 0 else None, ["\n\n".join(body)])
+    main = {line.depth for line in _main_columns(below)}
+    near = [block.text for block in blocks[at + 1 :] if block.depth in main or block.size < 0.9 * body_size]
+    published, updated = credited_dates([*opening_lines(near), *labelled])
+    record = Record(str(path), published, texts[at] if at >= 0 else None, [unwrapped("\n\n".join(body))])
     above, _ = credited_dates(reversed(texts[: max(at, 0)]))
     # A site's top bar shows the day on which the page was printed.
     with suppress(InputError):
@@ -166,12 +178,21 @@ def _article(blocks: list[_Paragraph], about: dict[str, str], path: Path) -> Rec
     return record._replace(rough_date=updated, rough_source="the last update")
 
 
-def _headline(blocks: list[_Paragraph], window_title: str, body_size: int) -> int:
+def _main_columns(lines: list[_Line]) -> list[_Line]:
+    """Puts lines in the order of reading, column by column, and leaves out those of a narrower sidebar."""
+    width = max(1, median([line.width for line in lines for _ in line.text[::10]] or [1]))
+    spans = {(line.left // 10 * 10, line.right // 10 * 10) for line in lines if line.width > 0.75 * width}
+    main = [line for line in lines if any(left <= line.left + line.width / 2 < right for left, right in spans)]
+    margin = min((line.left for line in main), default=0)
+    return sorted(main, key=lambda line: (line.page, (line.left - margin + 5) // width, line.depth))
+
+
+def _headline(blocks: list[_Line], window_title: str, body_size: int) -> int:
     """Finds the headline's place on the first page, or -1: it is part of the window's title, or in the largest type."""
     lines = {
         n: block
         for n, block in enumerate(blocks)
-        if block.page == blocks[0].page and len(block.text) < _LONG_PARAGRAPH and not is_credit_line(block.text)
+        if block.page == blocks[0].page and 3 < len(block.text) < _LONG_PARAGRAPH and not is_credit_line(block.text)
     }
     large = [n for n in lines if lines[n].size > 1.1 * body_size]
     # The window's title often names the site too, and that name stands above the headline.

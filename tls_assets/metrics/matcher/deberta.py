@@ -14,10 +14,12 @@ from torch import Tensor
 from torch.nn import functional
 
 LONGEST = 128
-"""Up to this many tokens DeBERTa-v3 gives each distance a position of its own. Its buckets beyond are left out."""
+"""The most tokens in a sequence. Beyond it DeBERTa-v3 puts distances in buckets, which this code leaves out."""
 
 
 class Deberta:
+    """The lower layers of a DeBERTa-v3 encoder, for inference only."""
+
     def __init__(self, folder: Path, depth: int, device: str, precision: str) -> None:
         """Loads the first `depth` layers. `precision` is int8 or float32."""
         config = json.loads((folder / "config.json").read_text())
@@ -42,7 +44,7 @@ class Deberta:
 
     @torch.inference_mode()
     def states(self, sequences: Sequence[Sequence[int]]) -> Iterator[tuple[Tensor, ...]]:
-        """After each layer, a matrix of tokens by width for each sequence."""
+        """Yields the hidden states after each layer: for each sequence, a matrix with a row for each token."""
         lengths = [len(sequence) for sequence in sequences]
         tokens = torch.tensor([token for sequence in sequences for token in sequence], device=self._device)
         hidden = self._norm(self._words[tokens])
@@ -52,6 +54,8 @@ class Deberta:
 
 
 class _Layer:
+    """One transformer layer, whose attention weighs both the tokens' content and their relative positions."""
+
     def __init__(self, weights: Mapping[str, Tensor], positions: Tensor, config: dict, precision: str) -> None:
         def of(name: str) -> tuple[Tensor, Tensor]:
             return weights[f"{name}.weight"], weights[f"{name}.bias"]
@@ -87,7 +91,7 @@ class _Layer:
 
 
 def _sheared(by_distance: Tensor) -> Tensor:
-    """From a column for each distance to one for each token: row i starts i columns further left. No copy is made."""
+    """Turns attention scores with a column for each distance into a view with a column for each token."""
     heads, tokens, distances = by_distance.shape
     return by_distance.as_strided((heads, tokens, tokens), (tokens * distances, distances - 1, 1), tokens - 1)
 

@@ -1,4 +1,4 @@
-"""What the encoder reads of a pair: both texts as prose or, where they are too long, their most alike sentences."""
+"""Cuts two long texts down to their most alike sentences, so that the pair fits the matcher's encoder."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -9,10 +9,12 @@ from tls_assets.text.keywords import words
 from tls_assets.text.sentences import split_sentences
 
 _LEAD_BONUS = 0.5
-"""An entry tells its main happening first."""
+"""The advantage of a reference's first sentence, since an entry tells its main happening first."""
 
 
 class Sentence(NamedTuple):
+    """A sentence as the encoder's tokens, and as the stemmed words that sentences are compared by."""
+
     tokens: list[int]
     terms: frozenset[str]
 
@@ -20,7 +22,7 @@ class Sentence(NamedTuple):
 def excerpts(
     topic: str, reference: str, prediction: str, tokenize: Callable[[str], list[int]], room: int
 ) -> tuple[list[int], list[int]]:
-    """The tokens of the reference and of the prediction, at most `room` together."""
+    """Returns the tokens to read of the reference and of the prediction, at most `room` together."""
     expected, predicted = (
         [Sentence(tokenize(text), frozenset(terms([text]))) for text in split_sentences(for_reading(side))]
         for side in (reference, prediction)
@@ -35,7 +37,7 @@ def excerpts(
 
 
 def _most_alike(own: list[Sentence], others: list[Sentence], room: int, lead_bonus: float) -> list[Sentence]:
-    """In their order. The most alike is cut if it must be, and the rest are taken whole or not at all."""
+    """Keeps the sentences that share most words with `others` and fit in `room` tokens. Only the best may be cut."""
 
     def likeness(n: int) -> float:
         shared = max((len(own[n].terms & other.terms) for other in others), default=0)

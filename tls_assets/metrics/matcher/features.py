@@ -1,4 +1,4 @@
-"""From two texts to the features that the head weighs."""
+"""Turns a pair of texts into the features that the matcher's head weighs."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -19,9 +19,9 @@ from tls_assets.metrics.matcher.pooling import Pooling
 ENCODER = Identity("cross-encoder/nli-deberta-v3-base", "6c749ce3425cd33b46d187e45b92bbf96ee12ec7", "matcher", "")
 
 _DEPTH, _LAYERS_READ = 11, 3
-"""The twelfth layer knows only entailment, which is stricter than telling the same event."""
+"""How many of the encoder's layers run, and how many are read. The twelfth knows only strict entailment."""
 _PAIRS_AT_ONCE = {"cpu": 8, "cuda": 128}
-"""On a processor, more would fall out of its cache."""
+"""The size of a batch on each device. On a processor, a larger one would fall out of its cache."""
 
 Pair = tuple[str, str, str]
 """A topic, a reference's text and a predicted one."""
@@ -29,6 +29,8 @@ States = tuple[torch.Tensor, torch.Tensor]
 
 
 class PairEncoder:
+    """The frozen encoder, which reads a prediction and a reference together."""
+
     def __init__(self, precision: str) -> None:
         folder = fetch(ENCODER.model, ENCODER)
         self.device = "cuda" if precision != "int8" and device() == "cuda" else "cpu"
@@ -39,7 +41,7 @@ class PairEncoder:
         self._encoder = Deberta(folder, _DEPTH, self.device, precision)
 
     def states(self, pairs: Sequence[Pair]) -> Iterator[States]:
-        """Those of the prediction's tokens and of the reference's. The prediction is the premise, as in entailment."""
+        """Yields each pair's hidden states: those of the prediction's tokens, and those of the reference's."""
         at_once = _PAIRS_AT_ONCE[self.device]
         for start in range(0, len(pairs), at_once):
             texts = [self.tokens(pair) for pair in pairs[start : start + at_once]]
@@ -50,6 +52,7 @@ class PairEncoder:
                 yield states[1 : 1 + len(premise)], states[2 + len(premise) : -1]
 
     def tokens(self, pair: Pair) -> tuple[list[int], list[int]]:
+        """Tokenizes the prediction and the reference, cut to fit. The prediction comes first, as the premise."""
         reference, prediction = excerpts(
             *pair, lambda text: self._tokenizer.encode(text, add_special_tokens=False).ids, LONGEST - 3
         )
@@ -57,6 +60,8 @@ class PairEncoder:
 
 
 class Features:
+    """The encoder and the pooling layer together, which give one vector for a pair of texts."""
+
     def __init__(self, precision: str) -> None:
         self._encoder = PairEncoder(precision)
         weights = load_file(POOLING)
@@ -66,12 +71,12 @@ class Features:
 
     @torch.inference_mode()
     def of(self, pairs: Sequence[Pair]) -> Iterator[tuple[int, np.ndarray]]:
-        """For each pair, the number of tokens that were read, and its features."""
+        """Yields, for each pair, the number of tokens that were read, and its features."""
         for states in self._encoder.states(pairs):
             yield sum(map(len, states)), self._pooling([states])[0].cpu().numpy()
 
 
 @cache
 def loaded_features(precision: str) -> Features:
-    """Loading takes seconds, so it outlives a run, as the other encoders do."""
+    """Loads the encoder and the pooling layer once in a process, since that takes seconds."""
     return Features(precision)

@@ -19,33 +19,37 @@ SHIPPED_HEAD = Path(__file__).with_name("head.json")
 POOLING = Path(__file__).with_name("pooling.safetensors")
 
 _FEATURES_VERSION = 1
-"""Raise it with any change to the features that the pooling weights don't show."""
+"""The version of the code that makes features. Raise it with any change to that code's output."""
 _PENALTY = 100.0
-"""With it, a few hundred labels can overturn the shipped head, and twenty only nudge it."""
+"""The strength that holds a refitted head near its start: hundreds of labels overturn it, and twenty nudge it."""
 _MARKED_WORDS = 12
 
 
 @cache
 def features_revision() -> str:
+    """Hashes all that the features depend on, so that a head is never used on features that it wasn't fitted to."""
     return digest([_FEATURES_VERSION, digest(POOLING.read_bytes())])[:12]
 
 
-def mark(reference: str) -> str:
-    """Recognises a reference entry, however it is tokenised, without holding its text."""
+def fingerprint(reference: str) -> str:
+    """Hashes a reference entry's first words, to recognise it later without holding its text."""
     return digest(words(for_reading(reference))[:_MARKED_WORDS])[:10]
 
 
 class Head(Settings):
+    """The weights of the matcher's logistic regression, with its threshold."""
+
     features: str
     """The revision of the features that it reads."""
     threshold: float = Field(gt=0, lt=1)
     bias: float
     weights: tuple[float, ...]
     references: tuple[str, ...] = ()
-    """The marks of the reference entries that it was trained on."""
+    """The fingerprints of the reference entries that it was trained on."""
 
     @classmethod
     def read(cls, path: Path) -> Self:
+        """Reads a head from its JSON file, and checks that it fits this release's features."""
         try:
             head = cls.model_validate_json(read_text(path))
         except ValidationError:
@@ -56,25 +60,29 @@ class Head(Settings):
 
     @property
     def revision(self) -> str:
-        """Of all that its probabilities depend on."""
+        """The hash of all that the head's probabilities depend on."""
         return digest([self.features, self.bias, self.weights])
 
     def probabilities(self, features: np.ndarray) -> np.ndarray:
+        """Gives, for each row of features, the probability that its two texts tell the same event."""
         from scipy.special import expit
 
         return np.asarray(expit(features @ np.array(self.weights) + self.bias))
 
     def seen(self, references: Iterable[str]) -> int:
-        """How many of these entries it was trained on."""
-        marks = set(self.references)
-        return sum(mark(text) in marks for text in references)
+        """Counts those of these reference entries that the head was trained on."""
+        known = set(self.references)
+        return sum(fingerprint(text) in known for text in references)
 
-    def refitted(self, features: np.ndarray, same: np.ndarray, references: Sequence[str]) -> Self:
-        """The penalty is on the distance from this head, so a few labels adjust it and many replace it."""
+    def refitted(self, features: np.ndarray, same: np.ndarray, doubts: np.ndarray, references: Sequence[str]) -> Self:
+        """Fits a new head to labelled pairs, starting from this one: a few labels adjust it, and many replace it.
+
+        `doubts` are the log-odds that each pair loses to its dates, so the head learns only what the texts must tell.
+        """
         from scipy.optimize import minimize
         from scipy.special import expit
 
-        start = features @ np.array(self.weights) + self.bias
+        start = features @ np.array(self.weights) + self.bias - doubts
         # The bias is a feature like the rest, and its size lets it move more freely than they do.
         rows = np.c_[features, np.full(len(features), np.sqrt(_PENALTY), features.dtype)]
 
@@ -88,6 +96,6 @@ class Head(Settings):
             update={
                 "weights": tuple(np.round(self.weights + change[:-1], 6).tolist()),
                 "bias": round(self.bias + float(change[-1] * np.sqrt(_PENALTY)), 6),
-                "references": tuple(sorted({*self.references, *map(mark, references)})),
+                "references": tuple(sorted({*self.references, *map(fingerprint, references)})),
             }
         )

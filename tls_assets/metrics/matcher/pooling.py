@@ -7,11 +7,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 _OUTLIER = 6
-"""Standard deviations. A few of the encoder's units reach hundreds on punctuation."""
+"""The standard deviations at which states are clipped. A few of the encoder's units reach hundreds."""
 _DROPOUT = 0.2
 
 
 class Pooling(nn.Module):
+    """Attention pooling: it projects each token's state, and takes several weighted sums over each side of a pair."""
+
     def __init__(self, width: int, narrow: int = 96, looks: int = 4) -> None:
         super().__init__()
         self.register_buffer("mean", torch.zeros(width))
@@ -21,7 +23,7 @@ class Pooling(nn.Module):
         self.attend = nn.Linear(narrow, looks)
 
     def forward(self, pairs: Sequence[tuple[Tensor, Tensor]]) -> Tensor:
-        """A row for each pair, from the states of its prediction's tokens and its reference's."""
+        """Returns a row of features for each pair, from the states of its prediction's tokens and its reference's."""
         sides = [side for pair in pairs for side in pair]
         states = (torch.cat(sides).float() - self.mean).div_(self.spread).clamp_(-_OUTLIER, _OUTLIER)
         pooled = []

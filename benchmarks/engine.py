@@ -24,7 +24,7 @@ from tls_assets.llm.settings import DEFAULT_MODEL, ModelSettings
 from tls_assets.llm.weights import fetch
 from tls_assets.methods.fs_llm_tls.argument_snippets import ArgumentSnippets
 from tls_assets.methods.strategy import Given
-from tls_assets.metrics.judge import JUDGE_PROMPT, verdicts
+from tls_assets.metrics.judge import JUDGE_PROMPT, TextPair, text_probabilities
 
 
 def matmul_rate(kind: torch.dtype) -> float:
@@ -35,7 +35,7 @@ def matmul_rate(kind: torch.dtype) -> float:
 
 (topic,) = Part(str(Path(__file__).parents[1] / "data" / "demo")).read({})[1]
 entries = [" ".join(entry) for entry in topic.references[0].values()]
-pairs = [("cave rescue", entry, title) for entry in entries[:3] for title in topic.corpus["title"][:5]]
+pairs = [TextPair("cave rescue", entry, title) for entry in entries[:3] for title in topic.corpus["title"][:5]]
 extraction, judging = (Prompt(path.read_text()) for path in (ArgumentSnippets.prompt_file, JUDGE_PROMPT.default))
 words, chance = " ".join(topic.corpus["text"]).split(), random.Random(0)
 unseen = [Question("", Prompt("$text"), {"text": " ".join(chance.choices(words, k=400))}, ("text",)) for _ in range(6)]
@@ -48,7 +48,7 @@ with tempfile.TemporaryDirectory() as scratch:
         "warming up": lambda model: model.ask(unseen[:1]),
         "reading": lambda model: model.ask(unseen[1:]),
         "extraction": lambda model: ArgumentSnippets().run(Given(inputs | {"model": model}, Counter())),
-        "judging": lambda model: verdicts(model, judging, pairs),
+        "judging": lambda model: text_probabilities(model, judging, pairs),
     }
     used = {name: Usage() for name in work}
     for name, do in work.items():

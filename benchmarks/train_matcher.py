@@ -13,7 +13,7 @@ from tls_assets.files import digest, user_cache
 from tls_assets.metrics.audit import auc, best_threshold, classification
 from tls_assets.metrics.matcher.engine import precision
 from tls_assets.metrics.matcher.features import PairEncoder
-from tls_assets.metrics.matcher.head import POOLING, SHIPPED_HEAD, Head, features_revision, mark
+from tls_assets.metrics.matcher.head import POOLING, SHIPPED_HEAD, Head, features_revision, fingerprint
 from tls_assets.metrics.matcher.pooling import Pooling
 from tls_assets.output import table_text
 from tls_assets.progress import bar
@@ -26,9 +26,9 @@ def encoded(pairs):
     """The encoder's states, 3 GB in all, which are kept in the user's cache."""
     encoder, folder = PairEncoder(precision()), user_cache() / "matcher" / f"states-{precision()}"
     folder.mkdir(parents=True, exist_ok=True)
-    tokens = [encoder.tokens(pair.texts) for pair in pairs]
+    tokens = [encoder.tokens(pair.texts[:3]) for pair in pairs]
     paths = [folder / f"{digest(each)}.npy" for each in tokens]
-    missing = {path: pair.texts for path, pair in zip(paths, pairs, strict=True) if not path.exists()}
+    missing = {path: pair.texts[:3] for path, pair in zip(paths, pairs, strict=True) if not path.exists()}
     with bar("encoding", len(missing), "pair") as progress:
         for path, states in zip(missing, encoder.states(list(missing.values())), strict=True):
             np.save(path, torch.cat(states).half().cpu().numpy())
@@ -81,6 +81,6 @@ if __name__ == "__main__":
         threshold=threshold,
         bias=round(last.bias.item(), 6),
         weights=[round(weight, 6) for weight in last.weight[0].tolist()],
-        references=sorted({mark(pair.reference) for pair in pairs}),
+        references=sorted({fingerprint(pair.reference) for pair in pairs}),
     )
     SHIPPED_HEAD.write_text(head.model_dump_json())

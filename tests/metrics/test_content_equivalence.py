@@ -25,13 +25,16 @@ def test_each_source_is_counted_under_the_experiments_matching(tls, server, tmp_
     assert tls.sql(counted.format("judge")) == tls.sql("SELECT experiment, ce, dace FROM leaderboard ORDER BY 1")
     assert [ce for _, ce, _ in tls.sql(counted.format("judge"))] == [12, 7]
 
-    rows = tls.sql(f"SELECT pair, {', '.join(semantic.Pair._fields[:-1])} FROM alignments WHERE experiment = 'best'")
+    rows = tls.sql(f"SELECT pair, {', '.join(semantic.Pair._fields[:7])} FROM alignments WHERE experiment = 'best'")
     for share in (0, 0.2, 0.5, 1):
         draw = random.Random(share)
         labels = {pair: draw.random() < share for pair, *_ in sorted(rows)}
         (tmp_path / "sheet.csv").write_text("pair,same\n" + "".join(f"{p},{same}\n" for p, same in labels.items()))
         assert tls("labels", "import", "sheet.csv", "--by", f"by {share}").code == 0
         pairs = [semantic.Pair(*fields, float(labels[pair])) for pair, *fields in rows]
-        matched = {matching: semantic.match(pairs, 0.5, matching) for matching in ("best", "bipartite")}
+        matched = {
+            matching: semantic.match([p for p in pairs if p.probability], matching)
+            for matching in ("best", "bipartite")
+        }
         expected = [(name, len(own), sum(pair.days_apart == 0 for pair in own)) for name, own in matched.items()]
         assert tls.sql(counted.format(f"by {share}")) == expected

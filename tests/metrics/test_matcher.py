@@ -73,16 +73,17 @@ def test_a_refitted_head_learns_its_labels_and_says_what_it_has_seen(tls, tmp_pa
 def test_in_a_run_it_is_a_judge_like_any_other(tls):
     tls.add(DEMO)
     matcher = ("judge.kind=matcher", "judge.candidates=2", "judge.trace=false")
-    assert tls.compute("clust", *matcher)["alignments"]["model_calls"] == 12
+    calls = tls.compute("clust", *matcher)["alignments"]["model_calls"]
+    assert calls == tls.one("SELECT count(*) FROM alignments") >= 12
     assert tls.one("SELECT sa_score > 0 AND starts_with(sa_signature, 'judge:matcher@') FROM leaderboard")
-    assert tls.one("SELECT count(*) FROM alignments JOIN calls USING (probability)") >= 12
+    assert tls.one("SELECT count(*) FROM alignments AS a JOIN calls ON text_probability = calls.probability") >= calls
     assert tls.one("SELECT flags FROM leaderboard") is None
     again = tls.compute("clust", *matcher, "judge.threshold=0.99")
     assert [asset for asset, tally in again.items() if tally["computed"]] == ["metrics"]
 
     tls.compute("clust", *matcher)
     assert tls("train-judge", "--verdicts", "e", "-o", "own.json").code == 0
-    assert tls.compute("clust", *matcher, "judge.head=own.json")["alignments"]["model_calls"] == 12
+    assert tls.compute("clust", *matcher, "judge.head=own.json")["alignments"]["model_calls"] == calls
     assert "matcher trained on this data" in tls.one("SELECT flags FROM leaderboard")
 
 

@@ -7,6 +7,7 @@ from messages import warns
 from tls_assets.analysis.labels import SHEET
 from tls_assets.metrics import semantic
 from tls_assets.metrics.audit import best_threshold, classification, correlation, kappa, read_pairs
+from tls_assets.metrics.judge import TextPair
 from tls_assets.metrics.significance import compare, holm
 
 DAY = date(2020, 1, 1)
@@ -32,7 +33,7 @@ def test_scores_by_hand():
 
 
 def test_no_match_has_no_mean():
-    scores = semantic.semantic_scores([], 0, 3, 2)
+    scores = semantic.matching_scores([], 0, 3, 2)
     assert (scores["sa_score"], scores["sa_rouge1"], scores["sa_rouge1_all"]) == (0, None, 0)
 
 
@@ -42,10 +43,8 @@ def test_a_copy_scores_one_even_with_repeated_text(unit, matching):
     own = semantic.milestones(
         {DAY: ["talks fail", "talks fail"], DAY + timedelta(5): ["talks fail", "talks fail"]}, unit
     )
-    pairs = [
-        p._replace(probability=1.0) for p in semantic.candidates(own, own, lambda texts: np.ones((len(texts), 1)), 5)
-    ]
-    scores = semantic.semantic_scores(semantic.match(pairs, 0.5, matching), len(own), len(own), 2)
+    ranked = semantic.ranked_pairs(own, own, lambda texts: np.ones((len(texts), 1)))
+    scores = semantic.matching_scores(semantic.match(sum(ranked, []), matching), len(own), len(own), 2)
     assert scores["sa_score"] == scores["sa_date_f1"] == scores["sta_rouge2"] == 1
 
 
@@ -74,7 +73,7 @@ def test_a_partly_filled_sheet_gives_its_labelled_pairs(tmp_path):
     (tmp_path / "sheet.csv").write_text("\n".join(rows), encoding="utf-8-sig")
     with warns("1 pairs with no label"):
         (only,) = read_pairs(tmp_path / "sheet.csv")
-    assert (only.texts, only.same) == (("Ana Ruiz", "Resigns.", "Ruiz quits."), True)
+    assert (only.texts, only.same) == (TextPair("Ana Ruiz", "Resigns.", "Ruiz quits."), True)
 
 
 @pytest.mark.parametrize("seed", range(5))

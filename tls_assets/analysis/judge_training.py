@@ -1,16 +1,16 @@
 """Refits the matcher's head on a user's labels, or on another judge's stored verdicts."""
 
 import io
+import logging
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from tls_assets.analysis.standalone_judge import Judging, calls_folder
 from tls_assets.errors import InputError
 from tls_assets.files import digest, user_cache, write_whole
-from tls_assets.metrics.audit import LabelledPair, auc, audit, best_threshold, classification
+from tls_assets.metrics.audit import Audit, LabelledPair, auc, audit, best_threshold, classification
 from tls_assets.metrics.matcher.engine import matcher_identity, precision
 from tls_assets.metrics.matcher.head import Head, features_revision
 from tls_assets.progress import bar
@@ -19,16 +19,19 @@ from tls_assets.warehouse.catalogue import query
 from tls_assets.warehouse.datasets import Datasets
 from tls_assets.warehouse.workspace import Workspace
 
+log = logging.getLogger(__name__)
+
 _FOLDS = 5
 _ENOUGH_FOR_A_THRESHOLD = 50
-"""Pairs of each kind. With fewer, the best threshold is mostly chance, and the head keeps its own."""
+"""The pairs of each kind that it takes to choose a new threshold. With fewer, the best one is mostly chance."""
 
 
 def stored_verdicts(root: Path | None, experiment: str, dataset: str | None) -> list[LabelledPair]:
+    """Reads an experiment's verdicts as labelled pairs, with a person's label wherever there is one."""
     workspace = Workspace(root)
     dataset = Datasets(workspace).choose(dataset)
-    sql = """SELECT DISTINCT topic, predicted_text, reference_text, approved FROM verdicts
-             WHERE experiment = ? AND dataset = ? AND approved IS NOT NULL ORDER BY ALL"""
+    sql = """SELECT DISTINCT topic, predicted_text, reference_text, approved, abs(predicted_date - reference_date)
+             FROM verdicts WHERE experiment = ? AND dataset = ? AND approved IS NOT NULL ORDER BY ALL"""
     if not (rows := query(workspace, sql, [experiment, dataset])[1]):
         raise InputError(f"{experiment!r} has no verdicts on {dataset}. Run it with the judge to learn from")
     return [LabelledPair(*row) for row in rows]
@@ -36,8 +39,12 @@ def stored_verdicts(root: Path | None, experiment: str, dataset: str | None) -> 
 
 def train(
     pairs: Sequence[LabelledPair], source: str, output: Path, settings: Sequence[str], root: Path | None
-) -> dict[str, Any]:
-    """Writes the refitted head, and returns its audit by cross-validation."""
+) -> Audit:
+    """Refits the matcher's head, writes it to `output`, and returns its audit by cross-validation."""
+    # A label on a pair that its dates rule out can teach the head nothing.
+    if far := sum(pair.texts.is_too_far for pair in pairs):
+        log.info(f"{far} pairs lie too far apart in time to be one event, and are left out")
+    pairs = [pair for pair in pairs if not pair.texts.is_too_far]
     same = np.array([pair.same for pair in pairs])
     folds_by = "topic" if len({pair.topic for pair in pairs}) > 1 else "reference entry"
     groups = [pair.topic if folds_by == "topic" else pair.reference for pair in pairs]
@@ -49,13 +56,13 @@ def train(
         if not (start := judging.settings.matcher_head):
             raise InputError("only the matcher can be trained, and these settings name a language model")
         judging.trained_on([pair.reference for pair in pairs], "pairs")
-        features = _features(pairs)
-        unseen, folds = cross_validated(start, features, same, groups)
-        head = start.refitted(features, same, [pair.reference for pair in pairs])
+        features, offsets = _features(pairs), np.array([pair.texts.date_log_odds for pair in pairs])
+        of_texts, folds = _cross_validated(start, features, same, offsets, groups)
+        before, unseen = _with_dates(pairs, start.probabilities(features)), _with_dates(pairs, of_texts)
+        head = start.refitted(features, same, offsets, [pair.reference for pair in pairs])
         if min(same.sum(), (~same).sum()) >= _ENOUGH_FOR_A_THRESHOLD:
             head = head.model_copy(update={"threshold": min(max(round(best_threshold(same, unseen), 2), 0.01), 0.99)})
         write_whole(output, head.model_dump_json().encode())
-        before = start.probabilities(features)
         return audit(pairs, unseen.tolist(), judging.cosines(pairs), head.threshold) | {
             "before": classification(same, before >= judging.settings.cut) | {"auc": auc(same, before)},
             "folds": folds,
@@ -65,13 +72,20 @@ def train(
         }
 
 
-def cross_validated(start: Head, features: np.ndarray, same: np.ndarray, groups: list[str]) -> tuple[np.ndarray, int]:
-    """Each pair's probability under a head that was refitted without its group, and the number of folds."""
+def _with_dates(pairs: Sequence[LabelledPair], of_texts: np.ndarray) -> np.ndarray:
+    return np.array([pair.texts.probability(own) for pair, own in zip(pairs, of_texts, strict=True)])
+
+
+def _cross_validated(
+    start: Head, features: np.ndarray, same: np.ndarray, offsets: np.ndarray, groups: list[str]
+) -> tuple[np.ndarray, int]:
+    """Gives each pair's probability under a head that was refitted without its group, and the number of folds."""
     from sklearn.model_selection import GroupKFold
 
     unseen, folds = np.zeros(len(same)), min(_FOLDS, len(set(groups)))
     for fitted, left_out in GroupKFold(folds).split(features, groups=groups):
-        unseen[left_out] = start.refitted(features[fitted], same[fitted], []).probabilities(features[left_out])
+        head = start.refitted(features[fitted], same[fitted], offsets[fitted], [])
+        unseen[left_out] = head.probabilities(features[left_out])
     return unseen, folds
 
 
@@ -80,11 +94,11 @@ def _is_head(path: Path) -> bool:
 
 
 def _features(pairs: Sequence[LabelledPair]) -> np.ndarray:
-    """Kept in the user's cache as they come, so that more labels, or an interrupted run, cost only the new pairs."""
+    """Computes each pair's features. They are cached as they come, so that a later run pays only for new pairs."""
     from tls_assets.metrics.matcher.features import loaded_features
 
     folder = user_cache() / "matcher" / f"{features_revision()}-{precision()}"
-    texts = [(topic, as_prose(a), as_prose(b)) for topic, a, b in (pair.texts for pair in pairs)]
+    texts = [(pair.texts.topic, as_prose(pair.reference), as_prose(pair.prediction)) for pair in pairs]
     paths = {each: folder / f"{digest(each)}.npy" for each in texts}
     if missing := [each for each, path in paths.items() if not path.exists()]:
         with bar("reading", len(missing), "pair") as progress:

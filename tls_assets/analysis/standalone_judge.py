@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -17,8 +17,8 @@ from tls_assets.llm.identity import Identities
 from tls_assets.llm.model import Usage
 from tls_assets.llm.runtime import Runtime
 from tls_assets.metrics import semantic
-from tls_assets.metrics.audit import NO_TOPIC, LabelledPair, audit
-from tls_assets.metrics.judge import probe, verdicts
+from tls_assets.metrics.audit import NO_TOPIC, Audit, LabelledPair, audit
+from tls_assets.metrics.judge import judge_candidates, probe, text_probabilities, weighs_dates
 from tls_assets.pipeline.resolving import judge_prompt
 from tls_assets.text.cleaning import as_prose
 from tls_assets.timeline import Timeline
@@ -28,15 +28,16 @@ log = logging.getLogger(__name__)
 
 
 def calls_folder(workspace: str | os.PathLike[str] | None) -> Path:
-    """Where verdicts are kept: in a workspace if one is named, and else in the user's cache."""
+    """Finds the folder that keeps the judge's answers: a workspace if one is named, and else the user's cache."""
     if workspace or os.environ.get("TLS_WORKSPACE"):
         return Workspace(Path(workspace) if workspace else None, create=True).root
     return user_cache()
 
 
 class Judging:
+    """A judge that is ready to be asked, set up from `judge.*` settings. It keeps its answers under `folder`."""
+
     def __init__(self, settings: Overrides, folder: Path) -> None:
-        """`folder` keeps the calls."""
         typed = overrides(settings)
         for setting in typed:
             if not setting.startswith(("judge.", "prompts.judge")):
@@ -58,31 +59,35 @@ class Judging:
 
     def scores(
         self, prediction: Timeline, reference: Timeline, topic: str | None, folder_name: str | None = None
-    ) -> dict[str, Any]:
-        """The matcher takes the name of a topic's folder for the subject of entries that lack one."""
+    ) -> dict[str, float | str | None]:
+        """Computes the semantic metrics of a timeline. Without a topic, the matcher takes its folder's name for one."""
         judge = self.settings
         if judge.probe:
             probe(self._model, self._prompt, judge.cut)
         if not topic and folder_name and judge.kind == "matcher":
             topic = folder_name.replace("_", " ")
         predicted, expected = semantic.milestones(prediction, judge.unit), semantic.milestones(reference, judge.unit)
-        pairs = semantic.candidates(predicted, expected, self._encode, judge.candidates)
-        answers = self.verdicts([(topic or NO_TOPIC, pair.reference_text, pair.predicted_text) for pair in pairs])
-        judged = [pair._replace(probability=answer) for pair, answer in zip(pairs, answers, strict=True)]
+        ranked = semantic.ranked_pairs(predicted, expected, self._encode)
+        pairs = judge_candidates(self._model, self._prompt, topic or NO_TOPIC, ranked, judge.candidates, {})
         rows = semantic.signed_scores(
-            judged, len(predicted), len(expected), judge.cut, judge.epsilon, judge.matching, self.signature
+            pairs, len(predicted), len(expected), judge.cut, judge.epsilon, judge.matching, self.signature
         )
         return {name: value for name, value, _ in rows} | {"signature": f"{self.signature}|matching:{judge.matching}"}
 
-    def verdicts(self, pairs: Sequence[tuple[str, str, str]]) -> list[float | None]:
-        return verdicts(self._model, self._prompt, pairs)
+    def probabilities(self, pairs: Sequence[LabelledPair]) -> list[float | None]:
+        """Gives the judge's probability for each pair. The matcher weighs the dates of those that have them."""
+        asked = [pair.texts if weighs_dates(self._model) else pair.texts._replace(gap=None) for pair in pairs]
+        answers = text_probabilities(self._model, self._prompt, asked)
+        return [pair.probability(answer) for pair, answer in zip(asked, answers, strict=True)]
 
     def cosines(self, pairs: Sequence[LabelledPair]) -> np.ndarray:
+        """Gives the encoder's cosine for each pair, which is the baseline of an audit."""
         vectors = self._encode([as_prose(text) for pair in pairs for text in (pair.reference, pair.prediction)])
         return np.asarray(np.sum(vectors[::2] * vectors[1::2], axis=1))
 
-    def audit(self, pairs: Sequence[LabelledPair]) -> dict[str, Any]:
-        answers = self.verdicts([pair.texts for pair in pairs])
+    def audit(self, pairs: Sequence[LabelledPair]) -> Audit:
+        """Measures the judge against labelled pairs."""
+        answers = self.probabilities(pairs)
         if all(answer is None for answer in answers):
             raise ModelError(f"the judge {self._model.identity} gave no Yes or No for any pair")
         seen = self.trained_on([pair.reference for pair in pairs], "pairs")
@@ -90,7 +95,7 @@ class Judging:
         return figures | {"trained_on": seen, "signature": self.signature}
 
     def trained_on(self, references: Sequence[str], unit: str) -> int:
-        """How many of these reference entries the matcher learnt from. If any, it warns."""
+        """Counts those of these reference entries that the matcher learnt from, and warns if there are any."""
         if seen := head.seen(references) if (head := self.settings.matcher_head) else 0:
             message = (
                 f"the matcher was trained on the reference entries of {seen} of these {len(references)} {unit}, "

@@ -1,79 +1,106 @@
-"""How well a score tells same from different events, against labels."""
+"""Reads labelled pairs, and measures against them how well a judge tells the same event from another."""
 
 import logging
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from tls_assets.corpus.days import day_order, parse_day
 from tls_assets.corpus.decoding import json_lines, read_text
 from tls_assets.corpus.tables import Columns, read_table
 from tls_assets.errors import InputError, closest
+from tls_assets.metrics.judge import TextPair
 from tls_assets.metrics.rouge import prf
 
 log = logging.getLogger(__name__)
 
 NO_TOPIC = "news"
 
+Audit = dict[str, Any]
+"""The figures that `tls audit-judge --json` prints."""
+
 _ANSWERS = dict.fromkeys(("yes", "y", "true", "1", "1.0", "same"), True) | dict.fromkeys(
     ("no", "n", "false", "0", "0.0", "different"), False
 )
+_DATES = ("a_date", "b_date")
 _COLUMNS = Columns(
     {
         "a": ("a", "predicted text", "prediction"),
         "b": ("b", "reference text", "reference"),
         "same": ("same", "label"),
         "topic": ("topic",),
+        "a_date": ("a date", "predicted date"),
+        "b_date": ("b date", "reference date"),
     },
-    optional=("topic",),
+    optional=("topic", *_DATES),
 )
 
 
 @dataclass(frozen=True)
 class LabelledPair:
+    """Two texts with the answer to whether they tell the same event, and the days between them if they are dated."""
+
     topic: str
     prediction: str
     reference: str
     same: bool
+    gap: int | None = None
 
     @property
-    def texts(self) -> tuple[str, str, str]:
-        """As a judge is asked about them."""
-        return self.topic.replace("_", " ") or NO_TOPIC, self.reference, self.prediction
+    def texts(self) -> TextPair:
+        """The pair as a judge is asked about it."""
+        return TextPair(self.topic.replace("_", " ") or NO_TOPIC, self.reference, self.prediction, self.gap)
 
 
-def parse_label(value: Any, place: str) -> bool:
+def parse_label(value: object, place: str) -> bool:
+    """Reads a yes or a no, in any of the ways that people and spreadsheets write one."""
     if (answer := _ANSWERS.get(str(value).strip().lower())) is None:
         raise InputError(f"{place}: `same` should be yes or no, not {value!r}")
     return answer
 
 
 def read_pairs(path: Path) -> list[LabelledPair]:
-    """JSON Lines or CSV. `a` is the predicted text, and `b` the reference's."""
-    is_table = path.suffix.lower() in (".csv", ".tsv")
-    rows = read_table(read_text(path), path, _COLUMNS) if is_table else json_lines(path)
-    pairs, blank = [], 0
-    for line, raw in rows:
+    """Reads labelled pairs from JSON Lines or CSV. `a` is the predicted text, and `b` the reference's."""
+    if path.suffix.lower() in (".csv", ".tsv"):
+        rows: list[tuple[int, Mapping[str, object]]] = [*read_table(read_text(path), path, _COLUMNS)]
+    else:
+        rows = [(line, _under_our_names(record)) for line, record in json_lines(path)]
+    # A spreadsheet saves dates in its own country's order, which any one of the file's dates may settle.
+    day_first = day_order([str(row.get(name)) for _, row in rows for name in _DATES])
+    pairs = []
+    for line, row in rows:
         place = f"{path}, line {line}"
-        row = {key.lower(): value for key, value in raw.items()} if isinstance(raw, dict) else {}
-        if "same" not in row or not all(isinstance(row.get(side), str) and row[side].strip() for side in "ab"):
+        prediction, reference = (text.strip() if isinstance(text, str) else "" for text in map(row.get, "ab"))
+        if "same" not in row or not prediction or not reference:
             raise InputError(f"{place}: a pair needs the texts `a` and `b`, and `same`")
-        if row["same"] == "":
-            blank += 1
-            continue
-        pairs.append(LabelledPair(str(row.get("topic") or ""), row["a"], row["b"], parse_label(row["same"], place)))
+        if row["same"] != "":
+            days = [parse_day(row[name], place, day_first) for name in _DATES if row.get(name)]
+            if len(days) == 1:
+                raise InputError(f"{place}: a pair needs both `a_date` and `b_date`, or neither")
+            gap = abs((days[0] - days[1]).days) if days else None
+            same = parse_label(row["same"], place)
+            pairs.append(LabelledPair(str(row.get("topic") or ""), prediction, reference, same, gap))
     if not pairs:
         raise InputError(f"{path}: holds no labelled pair")
-    if blank:
+    if blank := len(rows) - len(pairs):
         log.warning(f"{path}: {blank} pairs with no label skipped")
     return pairs
 
 
+def _under_our_names(record: object) -> dict[str, object]:
+    """Renames the fields of a JSON record as the columns of a table would be."""
+    if not isinstance(record, dict):
+        return {}
+    values = list(record.values())
+    return {name: values[found[0]] for name, found in _COLUMNS.candidates(list(record)).items() if found}
+
+
 def of_topics(pairs: Sequence[LabelledPair], topics: Sequence[str], source: str) -> list[LabelledPair]:
-    """All of them, where no topic is named."""
+    """Keeps the pairs of these topics, or all pairs if no topic is named."""
     known = {pair.topic for pair in pairs}
     if unknown := [topic for topic in topics if topic not in known]:
         raise InputError(f"{source}: no pair has the topic {unknown[0]!r}. {closest(unknown[0], known)}")
@@ -81,6 +108,7 @@ def of_topics(pairs: Sequence[LabelledPair], topics: Sequence[str], source: str)
 
 
 def classification(same: np.ndarray, said: np.ndarray) -> dict[str, float]:
+    """Computes the accuracy, precision, recall and F1 of the answers in `said`."""
     hits = int((same & said).sum())
     scores = prf(hits, said.sum(), hits, same.sum())
     accuracy = float((same == said).mean())
@@ -88,21 +116,21 @@ def classification(same: np.ndarray, said: np.ndarray) -> dict[str, float]:
 
 
 def auc(same: np.ndarray, scores: np.ndarray) -> float | None:
-    """None unless both kinds of pair are there."""
+    """Computes the area under the ROC curve. It is None unless both kinds of pair are there."""
     from sklearn.metrics import roc_auc_score
 
     return float(roc_auc_score(same, scores)) if 0 < same.sum() < len(same) else None
 
 
 def best_threshold(same: np.ndarray, scores: np.ndarray) -> float:
-    """The lowest of those with the best F1."""
+    """Finds the lowest threshold that gives the best F1."""
     thresholds, positions = np.unique(scores, return_inverse=True)
     said, hits = (np.bincount(positions, weights)[::-1].cumsum()[::-1] for weights in (None, same))
     return float(thresholds[np.argmax(hits / (said + same.sum()))])
 
 
 def held_out(same: np.ndarray, scores: np.ndarray, topics: Sequence[str]) -> dict[str, float] | None:
-    """Each topic under the threshold that is best on the others. None with one topic."""
+    """Classifies each topic's pairs by the threshold that is best on the other topics. It is None with one topic."""
     names = np.array(topics)
     if len(set(topics)) < 2:
         return None
@@ -115,8 +143,8 @@ def held_out(same: np.ndarray, scores: np.ndarray, topics: Sequence[str]) -> dic
 
 def audit(
     pairs: Sequence[LabelledPair], probabilities: Sequence[float | None], cosines: np.ndarray, threshold: float
-) -> dict[str, Any]:
-    """Pairs without a verdict are counted, and left out for the judge and the baseline alike."""
+) -> Audit:
+    """Measures a judge's probabilities, and plain cosine, against labels. Pairs without a verdict are only counted."""
     known = [n for n, probability in enumerate(probabilities) if probability is not None]
     same, topics = np.array([pairs[n].same for n in known], bool), [pairs[n].topic for n in known]
     scores, cosines = np.array([probabilities[n] for n in known], float), cosines[known]
@@ -126,6 +154,7 @@ def audit(
         "auc": auc(same, scores),
         "threshold": threshold,
         "pairs": len(pairs),
+        "dated": sum(pair.gap is not None for pair in pairs),
         "unknown": len(pairs) - len(known),
         "best_threshold": best_threshold(same, scores),
         "threshold_from_other_topics": held_out(same, scores, topics),
@@ -138,14 +167,14 @@ def audit(
 
 
 def kappa(first: Sequence[bool], second: Sequence[bool]) -> float | None:
-    """Cohen's. None when both always give the same one answer, where chance explains everything."""
+    """Computes Cohen's kappa. It is None when both always give the same one answer, which chance explains."""
     a, b = np.array(first, bool), np.array(second, bool)
     chance, whole = int(a.sum() * b.sum() + (~a).sum() * (~b).sum()), len(a) ** 2
     return (int((a == b).sum()) * len(a) - chance) / (whole - chance) if chance < whole else None
 
 
 def correlation(first: Sequence[float], second: Sequence[float], *, ranks: bool = False) -> float | None:
-    """Pearson's, or Spearman's. None when either side is constant."""
+    """Computes Pearson's correlation, or with `ranks` Spearman's. It is None when either side is constant."""
     from scipy.stats import pearsonr, spearmanr
 
     if len(set(first)) < 2 or len(set(second)) < 2:

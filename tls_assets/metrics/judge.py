@@ -1,8 +1,10 @@
 """The judge: the probability that two texts tell the same event, from the matcher or from a language model."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import date
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import Field, model_validator
 
@@ -14,8 +16,11 @@ from tls_assets.llm.prompt import Prompt, PromptSlot
 from tls_assets.llm.question import Question
 from tls_assets.llm.settings import DEFAULT_ENCODER, DEFAULT_MODEL, ModelSettings
 from tls_assets.llm.types import Engine, Identity
+from tls_assets.metrics.matcher import dates
 from tls_assets.metrics.matcher.engine import MatcherEngine, matcher_identity
 from tls_assets.metrics.matcher.head import SHIPPED_HEAD, Head
+from tls_assets.metrics.semantic import Matching, Pair, Unit
+from tls_assets.period import Period
 from tls_assets.text.cleaning import as_prose
 
 JUDGE_PROMPT = PromptSlot("judge", Path(__file__).with_name("judge.txt"), {"reference", "prediction"}, {"topic"})
@@ -35,16 +40,18 @@ _PROBES = [
 
 
 class JudgeSettings(ModelSettings):
+    """The section `[judge]` of an experiment: who judges, and how verdicts become scores."""
+
     enabled: bool = False
     kind: Literal["matcher", "llm"] = "matcher"
     head: Path | None = None
-    """The matcher's, as `tls train-judge` wrote it."""
+    """A file that `tls train-judge` wrote, to use in place of the matcher's shipped head."""
     trace: bool | None = None
     encoder: str = DEFAULT_ENCODER
     candidates: int = Field(5, ge=1)
-    unit: Literal["date", "sentence"] = "date"
+    unit: Unit = "date"
     threshold: float | None = Field(None, gt=0, le=1)
-    matching: Literal["best", "bipartite"] = "best"
+    matching: Matching = "best"
     epsilon: int = Field(2, ge=0)
     probe: bool = True
 
@@ -61,6 +68,7 @@ class JudgeSettings(ModelSettings):
 
     @property
     def matcher_head(self) -> Head | None:
+        """The head that the matcher uses, or None if the judge is a language model."""
         return Head.read(self.head or SHIPPED_HEAD) if self.kind == "matcher" else None
 
     @property
@@ -71,13 +79,15 @@ class JudgeSettings(ModelSettings):
 
     @property
     def traces(self) -> bool:
-        """Tracing nearly doubles the verdicts, so a language model does it only when asked."""
+        """Says whether missed events are traced. That doubles the verdicts, so a language model must be told to."""
         return self.kind == "matcher" if self.trace is None else self.trace
 
     def identity(self, identities: Identities) -> Identity:
+        """Names the judge exactly, for cache keys and signatures."""
         return matcher_identity(head) if (head := self.matcher_head) else identities.of_model(self)
 
     def own_engine(self, identity: Identity) -> Engine | None:
+        """Makes the matcher's engine. A language model has none of its own, and gets the usual one."""
         if not (head := self.matcher_head):
             return None
         if head.revision != identity.revision:
@@ -85,44 +95,104 @@ class JudgeSettings(ModelSettings):
         return MatcherEngine(head, identity)
 
     def signature(self, judge: Identity, encoder: Identity, prompt: Prompt) -> str:
-        """All of a semantic score's signature but its matching."""
+        """Writes out all that a semantic score depends on, except its matching."""
+        rules = f"|dates:{dates.VERSION}" if self.kind == "matcher" else ""
         return (
             f"judge:{judge}|prompt:{digest(prompt.text)[:12]}|threshold:{self.cut}"
             f"|encoder:{encoder.model}@{encoder.revision[:12]}|candidates:{self.candidates}|unit:{self.unit}"
-            f"|epsilon:{self.epsilon}|version:1"
+            f"|epsilon:{self.epsilon}{rules}|version:1"
         )
 
 
-def verdicts(model: Model, prompt: Prompt, pairs: Sequence[tuple[str, str, str]]) -> list[float | None]:
-    """For each (topic, reference text, predicted text), the probability of Yes, or None where there is no verdict."""
-    asked = [n for n, (_, a, b) in enumerate(pairs) if a != b]
-    questions = [
-        Question(
-            pair_id(*pairs[n]),
+class TextPair(NamedTuple):
+    """Two texts as the judge is asked about them."""
+
+    topic: str
+    reference: str
+    prediction: str
+    gap: int | None = None
+    """The days between their dates, where those are known and the judge weighs them."""
+    days: tuple[date, ...] = ()
+    """Their dates, where a timeline repeats one of the texts, so that the texts alone don't tell which is meant."""
+
+    @property
+    def id(self) -> str:
+        """The name of the pair in sheets and stored rows. Its letter keeps a spreadsheet from reading a number."""
+        return "p" + digest([self.topic, self.reference, self.prediction, *map(str, self.days)])[:15]
+
+    @property
+    def is_too_far(self) -> bool:
+        """Says whether the gap alone makes the verdict No."""
+        return self.gap is not None and dates.is_too_far(self.gap)
+
+    @property
+    def date_log_odds(self) -> float:
+        """The log-odds that the pair gains or loses by being dated."""
+        return 0.0 if self.gap is None else dates.log_odds(self.topic, self.reference, self.prediction, self.gap)
+
+    def probability(self, of_texts: float | None) -> float | None:
+        """Weighs the pair's gap into the probability that its texts got."""
+        if self.is_too_far:
+            return 0.0
+        return of_texts if of_texts is None or self.gap is None else dates.adjusted(of_texts, self.date_log_odds)
+
+
+def text_probabilities(model: Model, prompt: Prompt, pairs: Sequence[TextPair]) -> list[float | None]:
+    """Asks for the probability that each pair's texts tell the same event.
+
+    It is None where the judge gave no verdict, and where a pair is too far apart to be worth asking about.
+    """
+    questions = {
+        n: Question(
+            pair.id,
             prompt,
-            {"topic": topic, "reference": as_prose(a), "prediction": as_prose(b)},
+            {"topic": pair.topic, "reference": as_prose(pair.reference), "prediction": as_prose(pair.prediction)},
             cut=("reference", "prediction"),
         )
-        for n in asked
-        for topic, a, b in [pairs[n]]
-    ]
-    answers = dict(zip(asked, model.ask(questions), strict=True))
+        for n, pair in enumerate(pairs)
+        if pair.reference != pair.prediction and not pair.is_too_far
+    }
+    answers = dict(zip(questions, model.ask(list(questions.values())), strict=True))
     # A text is the same event as itself, whatever a model would say.
-    return [answers.get(n, 1.0) for n in range(len(pairs))]
+    return [1.0 if pair.reference == pair.prediction else answers.get(n) for n, pair in enumerate(pairs)]
 
 
-def pair_id(topic: str, a: str, b: str) -> str:
-    # The letter keeps a spreadsheet from reading an id as a number.
-    return "p" + digest([topic, a, b])[:15]
+def judge_candidates(
+    model: Model, prompt: Prompt, topic: str, ranked: list[list[Pair]], count: int, periods: Mapping[date, Period]
+) -> list[Pair]:
+    """Chooses each reference milestone's candidates among its `ranked` pairs, and gives each its verdict.
+
+    Only the matcher weighs dates. A language model gets the `count` most similar, and no dates, as in the paper.
+    """
+    if not ranked:
+        return []
+    undated = [(pair, None) for pairs in ranked for pair in pairs[:count]]
+    chosen = dates.dated_candidates(ranked, count, periods) if weighs_dates(model) else undated
+    in_reference = Counter(pairs[0].reference_text for pairs in ranked)
+    in_prediction = Counter(pair.predicted_text for pair in ranked[0])
+    asked = []
+    for pair, gap in chosen:
+        is_repeated = in_reference[pair.reference_text] > 1 or in_prediction[pair.predicted_text] > 1
+        days = (pair.reference_date, pair.predicted_date) if is_repeated else ()
+        asked.append(TextPair(topic, pair.reference_text, pair.predicted_text, gap, days))
+    return [
+        pair._replace(pair=texts.id, probability=texts.probability(answer), text_probability=answer)
+        for (pair, _), texts, answer in zip(chosen, asked, text_probabilities(model, prompt, asked), strict=True)
+    ]
+
+
+def weighs_dates(model: Model) -> bool:
+    """Says whether this judge weighs the gap between two entries, which only the matcher does."""
+    return model.identity.engine == "matcher"
 
 
 class UselessJudgeError(TlsError):
-    pass
+    """The judge approves of nothing, so that it would score every system 0."""
 
 
 def probe(model: Model, prompt: Prompt, threshold: float) -> dict[str, int]:
     """Tries the judge on built-in pairs. One that approves none of the true ones would score every system 0."""
-    answers = verdicts(model, prompt, [("news", a, b) for a, b, _ in _PROBES])
+    answers = text_probabilities(model, prompt, [TextPair("news", a, b) for a, b, _ in _PROBES])
     approved = [same for (_, _, same), answer in zip(_PROBES, answers, strict=True) if (answer or 0) >= threshold]
     if not any(approved):
         said = "gave no Yes or No for" if all(answer is None for answer in answers) else "said No to"

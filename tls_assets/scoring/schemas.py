@@ -13,6 +13,7 @@ ALIGNMENTS = pl.Schema(
         "predicted_text": pl.String(),
         "cosine": pl.Float64(),
         "probability": pl.Float64(),
+        "text_probability": pl.Float64(),
     }
 )
 TRACES = pl.Schema(

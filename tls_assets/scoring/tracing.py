@@ -11,7 +11,7 @@ from tls_assets.methods.common.sentences import Sentences
 from tls_assets.methods.strategy import Given, Strategy, needs
 from tls_assets.methods.tables import table
 from tls_assets.metrics.event_search import EventSearch
-from tls_assets.metrics.judge import pair_id, verdicts
+from tls_assets.metrics.judge import TextPair, text_probabilities
 from tls_assets.scoring.schemas import TRACES
 
 _ASKED_AMONG = {"timelines": 3, "milestones": 1, "snippets": 3, "corpus": 6}
@@ -72,9 +72,13 @@ class Tracing(Strategy):
         rows: list[dict[str, Any]] = []
         # A round for each rank, so that an event which its first text tells costs one verdict.
         while asked := [queue.pop(0) for queue in waiting.values() if queue]:
-            pairs = [(given.topic, " ".join(events[row["reference_date"]]).strip(), row["text"]) for row in asked]
-            for row, pair, probability in zip(asked, pairs, verdicts(given.model, given.prompt, pairs), strict=True):
-                rows.append(row | {"pair": pair_id(*pair), "probability": probability})
+            pairs = [
+                TextPair(given.topic, " ".join(events[row["reference_date"]]).strip(), row["text"]) for row in asked
+            ]
+            for row, pair, probability in zip(
+                asked, pairs, text_probabilities(given.model, given.prompt, pairs), strict=True
+            ):
+                rows.append(row | {"pair": pair.id, "probability": probability})
                 if (probability or 0) >= self.sure:
                     del waiting[row["reference_date"]]
         # Where every sentence is a snippet, either the event's day was passed over, or only its sentence was.

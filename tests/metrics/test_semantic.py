@@ -1,4 +1,5 @@
 from datetime import date, timedelta
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -44,7 +45,7 @@ def test_a_copy_scores_one_even_with_repeated_text(unit, matching):
         {DAY: ["talks fail", "talks fail"], DAY + timedelta(5): ["talks fail", "talks fail"]}, unit
     )
     ranked = semantic.ranked_pairs(own, own, lambda texts: np.ones((len(texts), 1)))
-    scores = semantic.matching_scores(semantic.match(sum(ranked, []), matching), len(own), len(own), 2)
+    scores = semantic.matching_scores(semantic.match([*chain(*ranked)], matching), len(own), len(own), 2)
     assert scores["sa_score"] == scores["sa_date_f1"] == scores["sta_rouge2"] == 1
 
 

@@ -131,7 +131,7 @@ def test_of_two_equally_central_events_llm_tls_takes_the_first(tls, server, tmp_
     assert tls.sql("SELECT size, snippet_ids FROM milestones ORDER BY date") == [(2, [n]) for n in (0, 2, 4, 6)]
 
 
-def test_through_batch_files_all_pair_checks_take_one_round(tls, tmp_path):
+def test_through_batch_files_pair_checks_of_a_day_go_in_one_round(tls, tmp_path):
     same = [("2018-07-02", f"Divers find the boys alive{end}") for end in ("", " today", " at last")]
     write_topic(tmp_path / "d" / "t", same, [REFERENCE])
     tls.add("d")

@@ -1,7 +1,8 @@
 """LLM-TLS, stage 2: the model checks pairs of events, and those that it calls the same are clustered."""
 
 from collections import defaultdict
-from itertools import islice
+from collections.abc import Callable, Iterator
+from itertools import groupby
 from pathlib import Path
 from typing import Literal
 
@@ -56,11 +57,8 @@ class PairChecks(Strategy):
         def is_open(pair: Pair) -> bool:
             return not (clusters.connected(*pair) or (pair[0] in joined and periods[pair[0]].precision != "day"))
 
-        # A verdict can make later checks of its day needless, so each round asks one pair of every day.
-        # A round of batch files may take hours, so there all pairs are asked at once. The clusters are the same.
-        at_once = None if given.model.identity.engine == "batch" else 1
-        queues = [filter(is_open, pairs) for pairs in self._pairs_by_period(given, ids, periods)]
-        while pairs := [pair for queue in queues for pair in islice(queue, at_once)]:
+        rounds = _two_rounds if given.model.identity.engine == "batch" else _many_rounds
+        for pairs in rounds(self._pairs_by_period(given, ids, periods), is_open):
             for pair, probability in zip(pairs, given.model.ask([question(*pair) for pair in pairs]), strict=True):
                 if (probability or 0) >= self.threshold and is_open(pair):
                     clusters.merge(*pair)
@@ -76,3 +74,17 @@ class PairChecks(Strategy):
             nearest = np.argsort(-(vectors[:n] @ vectors[n]), kind="stable")[: self.neighbours]
             pairs[periods[event]] += [(event, ids[m]) for m in nearest if periods[ids[m]] in periods[event]]
         return list(pairs.values())
+
+
+def _many_rounds(by_period: list[list[Pair]], is_open: Callable[[Pair], bool]) -> Iterator[list[Pair]]:
+    """Yields one open pair of every day at a time, since a verdict can make the day's later checks needless."""
+    queues = [filter(is_open, pairs) for pairs in by_period]
+    while pairs := [pair for queue in queues if (pair := next(queue, None))]:
+        yield pairs
+
+
+def _two_rounds(by_period: list[list[Pair]], is_open: Callable[[Pair], bool]) -> Iterator[list[Pair]]:
+    """Yields each event's nearest pair, and then all that are still open, since a round of batch files takes hours."""
+    by_event = [list(own) for pairs in by_period for _, own in groupby(pairs, key=lambda pair: pair[0])]
+    yield [own[0] for own in by_event]
+    yield [pair for own in by_event for pair in own[1:] if is_open(pair)]

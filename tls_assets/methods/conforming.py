@@ -23,7 +23,7 @@ _DERIVED = {
 
 
 def conformed(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
-    """The schema's columns in its order. One that the frame lacks is NULL."""
+    """Gives a frame the schema's columns, order and types. A column that the frame lacks is NULL."""
     if frame.schema == schema:
         return frame
     missing = {name: None for name in schema if name not in frame.columns}
@@ -31,6 +31,7 @@ def conformed(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
 
 
 def stage_table(frame: object, asset: str, schema: pl.Schema) -> pl.DataFrame:
+    """Checks what a strategy returned, and adds the columns that follow from those that it gave."""
     if not isinstance(frame, pl.DataFrame):
         raise InputError(f"should return a Polars frame, not {type(frame).__name__}")
     if frame.schema == schema:

@@ -12,7 +12,7 @@ from tls_assets.methods.tables import TIMELINES, table
 
 
 class Files(Strategy):
-    """Another system's timelines, read from its files so that they can be scored beside ours."""
+    """Takes another system's timelines from its files, so that they can be scored beside ours."""
 
     strategy: Literal["files"] = "files"
     path: Path = Field(exclude=True)

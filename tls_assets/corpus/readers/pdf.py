@@ -17,6 +17,7 @@ from tls_assets.corpus.readers.layout import (
     OTHER_STORIES,
     SENTENCE_END,
     credited_dates,
+    date_line,
     is_credit_line,
     opening_lines,
     unwrapped,
@@ -33,6 +34,7 @@ _WORD_OF_ONE_LETTER = re.compile(
     r"A (?!.\b|ny\b|ll\b|(?:bout|cross|gain|head|long|mid|mong|nother|round|ustr|merica|sia|ir)|[^aeiouA-Z\d\W]"
     r"(?<!s)[^aeiouyhlrw\W]|s[b-gjrs]|[lmnr][hlrw]|u[dgt])"
 )
+_LABELLED = re.compile(r"(?:First |Last )?(?:[Pp]ublished|[Uu]pdated|Posted|PUBLISHED|UPDATED|Date:|By )")
 _MARGIN = 0.08
 """The share of a page's height, at its top and at its bottom, in which headers and footers stand."""
 _LONG_PARAGRAPH, _CAPITALS = 200, 20
@@ -121,7 +123,7 @@ def _headers_and_footers(lines: list[_Line]) -> set[_Line]:
         for line in lines
         if line.in_margin
         and (
-            (_PRINT_MARK.search(line.text) and not re.match(r"(?i)published|posted|updated|date", line.text))
+            (_PRINT_MARK.search(line.text) and not _LABELLED.match(line.text))
             or (repeats[pattern(line)] > 1 and line.text != "End of Document")
             or (first_page[line.text] < line.page and len(line.text) > 30)
         )
@@ -145,11 +147,22 @@ def _paragraphs(lines: list[_Line]) -> Iterator[_Line]:
             width = max(each.width for each in own[-3:]) if len(own) > 1 else widths[column(above)]
             word = line.width * (len(line.text.partition(" ")[0]) + 1) / len(line.text)
             is_near = line.page > above.page or above.bottom - line.bottom < 1.25 * usual_step * above.size
-            if is_near and (above.width + word > 0.9 * width or line.text[0].islower()):
+            # Lines beside a picture are narrower than their column.
+            is_cut = (
+                len(above.text) > 30
+                and not SENTENCE_END.search(above.text)
+                and (line.width > 0.8 * above.width or SENTENCE_END.search(line.text))
+            )
+            is_full = above.width + word > 0.9 * width or line.text[0].islower() or is_cut
+            if is_near and is_full and not _is_dated_byline(above.text) and not _is_dated_byline(line.text):
                 continue
         text = re.sub(r"(?<=\w)[\x02-] (?!and |or )", "-", " ".join(each.text for each in own))
         yield above._replace(text=text.replace("\x02", "-"), page=own[0].page)
         own = []
+
+
+def _is_dated_byline(text: str) -> bool:
+    return bool(_LABELLED.match(text) or (date_line(text) and not text.endswith("."))) and is_credit_line(text)
 
 
 def _article(lines: list[_Line], about: dict[str, str], path: Path) -> Record:
@@ -165,7 +178,7 @@ def _article(lines: list[_Line], about: dict[str, str], path: Path) -> Record:
         if not elsewhere and not is_credit_line(text) and (SENTENCE_END.search(text) or len(text) > _LONG_PARAGRAPH):
             body.append(text)
     # Some sites give the day of publication at the article's foot.
-    labelled = (text for text in texts if re.match(r"(?i)(?:first )?(?:published|posted|date:)", text))
+    labelled = (text for text in texts if _LABELLED.match(text) and not text.startswith("By"))
     main = {line.depth for line in _main_columns(below)}
     near = [block.text for block in blocks[at + 1 :] if block.depth in main or block.size < 0.9 * body_size]
     published, updated = credited_dates([*opening_lines(near), *labelled])

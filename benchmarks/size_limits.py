@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Callable, Iterable
 from itertools import repeat
 from pathlib import Path
@@ -64,6 +65,15 @@ def sheet(rows: bytes, shared: bytes = b"") -> Writer:
     )
 
 
+def pdf(content: bytes, pages: int) -> bytes:
+    packed = zlib.compress(content)
+    return (
+        b"%%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Count %d/Kids[%s]>>endobj\n"
+        b"3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R>>endobj\n"
+        b"4 0 obj<</Filter/FlateDecode/Length %d>>stream\n%s\nendstream endobj\ntrailer<</Root 1 0 R>>"
+    ) % (pages, b"3 0 R " * pages, len(packed), packed)
+
+
 FILES = {
     "large.csv": sparse(limits.FILE_BYTES),
     "packed.json.gz": gzipped(1001),
@@ -75,6 +85,12 @@ FILES = {
     "many-tags.rss": plain(b"<rss><channel>" + b"<item/>" * 3_000_000),
     "entities.rss": plain(b'<!DOCTYPE rss [<!ENTITY a "%s">]><rss><title>%s' % (_MEGABYTE, b"&a;" * 10_000)),
     "long-article.txt": plain(b"1 of 1 DOCUMENTS\n\nMay 3, 2021\n\nTitle\n\n" + b"word " * 500_000),
+    "bomb.zip": zipped({f"{n}.csv": repeat(_MEGABYTE, 101) for n in range(10)}),
+    "nested.zip": zipped({"inner.zip": [b"PK"]}),
+    "many-files.zip": zipped({f"{n}.txt": [] for n in range(limits.FILES_IN_ZIP + 1)}),
+    "large.pdf": sparse(limits.MARKUP_BYTES),
+    "packed.pdf": plain(pdf(b"BT/F 1 Tf(%s)Tj ET\n" % (b"a" * 1000) * 300_000, 1)),
+    "many-pages.pdf": plain(pdf(b"", limits.PDF_PAGES + 1)),
     "deep.json": plain(b"[" * 1_000_000),
     "shared-text.xlsx": sheet(b'<row><c t="s"><v>0</v></c></row>' * 6000, b"x" * 1_000_000),
     "far-cell.xlsx": sheet(b'<row><c r="XFD1048576"><v>1</v></c></row>'),

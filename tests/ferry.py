@@ -3,6 +3,7 @@
 import io
 import json
 import textwrap
+import zipfile
 from collections import Counter
 from datetime import date
 
@@ -70,6 +71,46 @@ def as_rtf(text):
     escaped = text.replace("ë", r"\'eb").replace("\n", "\\par\n").replace("\xa0", r"\~")
     linked = escaped.replace("tribunal", r'{\field{\*\fldinst{HYPERLINK "https://a.example"}}{\fldrslt{\ul tribunal}}}')
     return "{\\rtf1\\ansi\\ansicpg1252{\\fonttbl{\\f0 Arial;}}" + linked + "}"
+
+
+def as_pdf(*pages):
+    """Each page is a list of lines: their text, size, and distance from the left and from the top."""
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        "",
+        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>",
+    ]
+    for lines in pages:
+        drawn = "".join(
+            f"BT/F {size} Tf {x} {792 - y} Td<{text.encode('cp1252').hex()}>Tj ET\n" for text, size, x, y in lines
+        )
+        objects.append(f"<</Length {len(drawn)}>>stream\n{drawn}endstream")
+        objects.append(
+            "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>"
+            f"/Contents {len(objects)} 0 R>>"
+        )
+    objects[1] = f"<</Type/Pages/Count {len(pages)}/Kids[{' '.join(f'{5 + 2 * n} 0 R' for n in range(len(pages)))}]>>"
+    body = "".join(f"{n} 0 obj\n{each}\nendobj\n" for n, each in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\n%%EOF".encode()
+
+
+def typeset(text, top=100, left=70, size=11, width=80):
+    """Lines for `as_pdf`, with a gap after each paragraph."""
+    lines = [line for paragraph in text.split("\n") for line in (*textwrap.wrap(paragraph, width), "") if paragraph]
+    return [(line, size, left, top + round(1.3 * size * n)) for n, line in enumerate(lines) if line]
+
+
+def zipped(parts):
+    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def saved(folder, name, content):
+    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder / name
 
 
 NEXIS = "Download Request: All\nTime Of Request: Friday, July 2, 2021  16:51:31\n\n" + each(
@@ -204,6 +245,30 @@ EXPORTS = {
     "nexis-uni.docx": as_docx(NEXIS_UNI),
     "nexis-uni.rtf": as_rtf(NEXIS_UNI),
     "nexis-uni.txt": NEXIS_UNI,
+    "nexis-uni.pdf": as_pdf(
+        *(
+            [(f"Page {n} of 3", 9, 500, 30), *typeset(part + "End of Document", size=8)]
+            for n, part in enumerate(NEXIS_UNI.split("End of Document")[:3], 1)
+        )
+    ),
+    "nexis-uni.zip": zipped(
+        {
+            f"Files/{n}.DOCX": as_docx(part + "End of Document")
+            for n, part in enumerate(NEXIS_UNI.split("End of Document")[:3])
+        }
+    ),
+    "nexis-two-sources.docx": as_docx(NEXIS_UNI.replace("\nThe Sound Post\n", "\nBlogwire Blogs\nHarbour Notes\n")),
+    "nexis-syndicated.txt": NEXIS_UNI.replace(
+        "Body\n\n", "Body\n\nMay 03, 2021( Notes: http://a.example Delivered by Blogwire) "
+    ),
+    "factiva-wrapped.rtf": as_rtf(FACTIVA.replace("Monday, with ", "Monday, with\n").replace("yard at ", "yard at\n")),
+    "factiva-in-its-site.html": "<a href=#m>Skip the menus and go to the results</a>"
+    + each(
+        '<div class="article enArticle"><div id="hd">{title}</div><div>35 words</div><div>{uk}</div><div>The Post</div>'
+        "<div>English</div><p>{lead}</p><p>{rest}</p><p>Document SNDPST0020210503eh530000{n}</p></div>"
+    ),
+    "proquest-caption.txt": PROQUEST.replace("Credit: Ann Lee", "CAPTION: The ferry lay on the rocks on May 5, 2021."),
+    "proquest-spaces.txt": PROQUEST.replace("date: May", "date: Ma y").replace("Full text", "Full te xt"),
     "factiva.txt": FACTIVA,
     "factiva.rtf": as_rtf(FACTIVA),
     "factiva.html": "<html><h1>Factiva</h1>" + "".join(f"<div>{line}</div>" for line in FACTIVA.split("\n")),

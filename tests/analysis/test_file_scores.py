@@ -1,4 +1,5 @@
 import json
+import unicodedata
 
 import pytest
 from messages import warns
@@ -44,3 +45,17 @@ def test_folders_of_plain_files_are_paired_by_name(tmp_path):
     write(tmp_path / "ours" / "lefd.json", short)
     with pytest.raises(InputError, match=r"lefd\.json: .* has no topic of this name"):
         tls_assets.score(tmp_path / "ours", tmp_path / "references")
+
+
+def test_accents_score_alike_however_they_are_stored():
+    text = "Zoë Ibáñez left the café."
+    scores = tls_assets.score({"2021-05-03": [unicodedata.normalize("NFD", text)]}, {"2021-05-03": [text]})
+    assert scores["concat"]["rouge_1"]["f_score"] == 1
+
+
+def test_words_that_a_tag_hides_from_rouge_are_pointed_out():
+    with warns('the prediction has "<" in 1 sentences'):
+        scores = tls_assets.score(
+            {"2021-05-03": ["Ferry sank.<q>Tugs arrived."]}, {"2021-05-03": ["Ferry sank. Tugs arrived."]}
+        )
+    assert scores["concat"]["rouge_1"]["recall"] == 0.5

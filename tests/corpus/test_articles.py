@@ -12,7 +12,9 @@ from datetime import date, datetime
 import openpyxl
 import polars as pl
 import pytest
+import xlwt
 from damage import damaged
+from ferry import zipped
 
 from tls_assets import InputError, date_mentions, read_timeline
 from tls_assets.corpus import limits
@@ -52,6 +54,16 @@ def workbook():
     return saved.getvalue()
 
 
+def old_workbook(*rows):
+    book, saved = xlwt.Workbook(), io.BytesIO()
+    book.dates_1904, sheet = True, book.add_sheet("News")
+    for n, row in enumerate(rows):
+        for column, value in enumerate(row):
+            sheet.write(n, column, value, xlwt.easyxf(num_format_str="D-MMM-YY" if isinstance(value, date) else "@"))
+    book.save(saved)
+    return saved.getvalue()
+
+
 def parquet():
     pl.DataFrame(ARTICLES, HEADER, orient="row").write_parquet(saved := io.BytesIO())
     return saved.getvalue()
@@ -72,6 +84,8 @@ FILES = {
     "serial.csv": table(spelling=lambda day: (day - date(1899, 12, 30)).days).encode(),
     "unix.csv": table(spelling=lambda day: (day - date(1970, 1, 1)).days * 86_400_000).encode(),
     "book.xlsx": workbook(),
+    "book.xls": old_workbook(["Press review"], HEADER, *ARTICLES),
+    "packed.zip": zipped({"__MACOSX/._a.csv": "x", "news/a.csv": table()}),
     "list.json": json.dumps(RECORDS[::-1], indent=1).encode(),
     "api.json": json.dumps({"status": "ok", "articles": RECORDS}).encode(),
     "lines.jsonl": "\n\n".join(map(json.dumps, RECORDS)).encode(),
@@ -150,7 +164,12 @@ def test_keywords_are_whole_words_in_any_case():
         ("long.csv", b"date,text\n2020-01-01," + b"x" * 20_001, "line 2: the article has 20,001 characters"),
         ("deep.json", b"[" * 40 + b"]" * 40, "nested over 32 deep"),
         ("deeper.json", b"[" * 20_000, "nested over 32 deep"),
-        ("open.csv", b'date,text\n2020-01-01,"It rained\n2020-01-02,It stopped\n', "line 2"),
+        (
+            "open.csv",
+            b'date,text\n2020-01-01,"It rained\n2020-01-02,It stopped\n',
+            "line 2: a quotation mark opens a cell",
+        ),
+        ("shared.xls", old_workbook(HEADER, *[["x" * 10_000]] * 6), "unpacks to more than"),
         ("fake.xlsx", b"date,text", "not a workbook"),
         ("scan.pdf", b"%PDF", "not a PDF"),
         ("old.doc", b"text", "CSV, TSV"),

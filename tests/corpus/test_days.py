@@ -8,7 +8,9 @@ from ferry import FILLER, PAGE, read
 from messages import warns
 
 from tls_assets import InputError, read_timeline
+from tls_assets.corpus.articles import read_articles
 from tls_assets.corpus.days import far_off
+from tls_assets.corpus.readers.records import Reading
 
 pytestmark = pytest.mark.usefixtures("no_stray_warnings")
 
@@ -101,3 +103,84 @@ def test_a_timeline_takes_serial_dates_and_warns_of_a_mistyped_year(tmp_path):
     (path := tmp_path / "a.csv").write_text("date,text\n44319,It sinks.\n0221-05-14,It is raised.\n")
     with warns("check .*0221-05-14"):
         assert list(read_timeline(path)) == [date(221, 5, 14), date(2021, 5, 3)]
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "14. 7. 2021",
+        "2021. 7. 14.",
+        "20210714013000",
+        "202107140130",
+        "2021071401",
+        "mer, 14 lug 2021 01:22:40 +0200",
+        "mer., 14 juil. 2021 01:22:40 +0200",
+        "Mi., 14 Juli 2021 01:22:40 +0200",
+        "14 июля 2021 г., 10:15",
+        "Updated 5:32 PM EST, Wed July 14, 2021",
+        "Published: Jul 14, 2021 10:15 AM IST | Updated: Jul 16, 2021",
+        "Wed Jul 14 01:00:00 CET 2021",
+        1626255000,
+    ],
+)
+def test_a_date_as_sites_and_programs_write_it(written):
+    assert days(written) == ["2021-07-14"]
+
+
+def test_spaces_in_a_date_change_nothing():
+    assert days("1. 3. 2021", "4. 3. 2021", "13. 3. 2021") == ["2021-03-01", "2021-03-04", "2021-03-13"]
+    assert days("4 / 3 / 2021", day_first=True) == ["2021-03-04"]
+
+
+def test_a_weekday_that_is_spelled_like_a_month():
+    assert days("mar, 02 feb 2021 09:00:00 +0100") == ["2021-02-02"]
+
+
+def doubts(records, **reading):
+    corpus = read_articles(records, Reading(**reading), Counter())
+    return [(str(day), bool(doubt)) for day, doubt in corpus.select("published", "doubtful_day").rows()]
+
+
+def stamped(time, *texts):
+    """Articles of Tuesday 4 May 2021 and the days after."""
+    return [{"date": f"2021-05-{4 + n:02}T{time}Z", "text": text} for n, text in enumerate(texts)]
+
+
+def test_weekdays_in_the_texts_show_the_zone():
+    evenings = stamped("01:30", "It sank on Monday.", "Tugs came Tuesday night.", "It was raised today.")
+    with warns("show the time zone UTC-05:00"):
+        assert doubts(evenings) == [("2021-05-03", False), ("2021-05-04", False), ("2021-05-05", False)]
+    mornings = stamped("22:30", "It sank on Wednesday.", "Tugs came on Thursday.", "It was raised today.")
+    with warns(r"show the time zone UTC\+"):
+        assert [day for day, _ in doubts(mornings)] == ["2021-05-05", "2021-05-06", "2021-05-07"]
+
+
+def test_weekdays_can_show_that_utc_is_right():
+    nights = stamped("01:30", "It sank on Tuesday.", "Tugs came on Wednesday.", "It was raised today.")
+    assert doubts(nights) == [("2021-05-04", False), ("2021-05-05", False), ("2021-05-06", False)]
+    assert (
+        doubts(stamped("12:00", "Tugs will come on Wednesday.", "They will leave on Thursday."))[0][0] == "2021-05-04"
+    )
+
+
+def test_early_hours_in_an_unknown_zone_are_doubtful():
+    evenings = stamped("01:30", "It sank today.", "Tugs came tonight.")
+    with warns("2 of 2 articles have a doubtful day: .*UTC.*--timezone"):
+        assert doubts(evenings) == [("2021-05-04", True), ("2021-05-05", True)]
+    assert doubts(evenings, timezone="UTC-5") == [("2021-05-03", False), ("2021-05-04", False)]
+
+
+@pytest.mark.parametrize(
+    ("column", "spelling", "cause"),
+    [
+        ("date", "2021-0{}-01", "most dates are the first of a month"),
+        ("date", "2021-0{}", "only the month"),
+        ("scraped_at", "2021-0{}-01", "the column 'scraped_at'|first of a month"),
+        ("date_modified", "2021-0{}-09", "the column 'date_modified'"),
+        ("date", "01.0{}.2021", "first of a month|is a guess"),
+    ],
+)
+def test_a_day_that_the_file_leaves_open_is_doubtful(column, spelling, cause):
+    with warns(f"3 of 3 articles have a doubtful day: .*({cause})"):
+        found = doubts([{column: spelling.format(month), "text": f"Report {month}."} for month in (3, 4, 5)])
+    assert [(day[:7], doubtful) for day, doubtful in found] == [("2021-03", True), ("2021-04", True), ("2021-05", True)]

@@ -9,18 +9,13 @@ from datetime import date
 import openpyxl
 import pytest
 from damage import damaged
-from ferry import EXPORTS, FACTIVA, FILLER, NEWS_API, PAGE, RIGHT, as_docx, each, read
+from ferry import EXPORTS, FACTIVA, FILLER, NEWS_API, PAGE, RIGHT, as_docx, as_pdf, each, read, saved, zipped
 from messages import logged_warnings, warns
 
 from tls_assets import InputError
 from tls_assets.corpus import limits
 
 pytestmark = pytest.mark.usefixtures("no_stray_warnings")
-
-
-def saved(folder, name, content):
-    (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return folder / name
 
 
 def documents(folder, suffix, template):
@@ -113,6 +108,8 @@ def test_a_page_that_declares_its_encoding(tmp_path, saved_as):
         ("Please enable JavaScript to view this page.", ""),
         ("Subscribe now to continue reading.", ""),
         ("[Removed]", ""),
+        ("... said the judge. It sank. Nobody ...", "It sank."),
+        ("Ferry news  Sound Post", ""),
         ("<a href='/'>Ferry news</a>&nbsp;&nbsp;<font>Sound Post</font>", ""),
         (
             "If a <b and c> d, see AT&T or x.example/?a=1&copy=2.",
@@ -178,13 +175,6 @@ def test_a_stray_byte_leaves_the_rest_of_a_file_alone(tmp_path):
     assert read(path)[0][2] == f"{text} £5."
 
 
-def zipped(parts):
-    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in parts.items():
-            archive.writestr(name, content)
-    return data.getvalue()
-
-
 def far_cell():
     book, data = openpyxl.Workbook(), io.BytesIO()
     book.active.append(["date", "text"])
@@ -211,6 +201,11 @@ REPEATED = '<table><table-row number-rows-repeated="999999"><table-cell><p>x</p>
         ("large.rtf", b"x" * 100_001, "is larger than"),
         ("large.rss", b"x" * 100_001, "is larger than"),
         ("entities.rss", b'<!DOCTYPE a [<!ENTITY b "c">]><rss/>', "defines XML entities"),
+        ("bomb.zip", zipped({"a.csv": "x" * 600_000, "b.csv": "x" * 600_000}), "unpacks to more than"),
+        ("nested.zip", zipped({"a.zip": zipped({"a.csv": ""})}), "a.zip, and nested archives are not read"),
+        ("long.pdf", as_pdf([], [], []), "limit of 2 pages"),
+        ("other.zip", b"text", "not a zip file"),
+        ("other.xls", b"text", "not a workbook"),
         ("other.docx", zipped({"a.txt": ""}), "not a Word file"),
         ("other.rtf", b"text", "not RTF"),
     ],
@@ -220,6 +215,7 @@ def test_what_would_outgrow_memory_is_refused_unread(tmp_path, monkeypatch, name
     monkeypatch.setattr(limits, "FILE_BYTES", 1_000_000)
     monkeypatch.setattr(limits, "MARKUP_BYTES", 100_000)
     monkeypatch.setattr(limits, "TAGS", 1000)
+    monkeypatch.setattr(limits, "PDF_PAGES", 2)
     with pytest.raises(InputError, match=f"{name}.*{cause}"):
         read(saved(tmp_path, name, content))
 

@@ -151,7 +151,7 @@ def test_a_corrected_article_with_no_address_replaces_its_old_version(tls, tmp_p
     for name, rows, flags in (("a.json", first, ()), ("b.json", later, ("--add",))):
         (tmp_path / name).write_text(json.dumps(rows))
         outcome = tls("import", name, "--name", "d", *flags)
-    assert "1 articles replaced by a newer version" in outcome.out
+    assert "1 articles replaced by a newer version: '" in outcome.out
     assert sorted(text for (text,) in tls.sql("SELECT text FROM corpus")) == sorted(
         each["text"] for each in (*first[1:], *later)
     )

@@ -1,6 +1,8 @@
 import random
+import unicodedata
 from datetime import date
 
+import openpyxl
 import pytest
 from messages import warns
 
@@ -76,3 +78,60 @@ def test_damaged_files_are_read_or_refused(tmp_path):
         except InputError:
             refused += 1
     assert 0 < refused < 600
+
+
+ROWS = [(day, sentence) for day, sentences in EXPECTED.items() for sentence in sentences]
+
+
+def rows(template, between="\n"):
+    return between.join(template.format(day=day, text=text) for day, text in ROWS)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "Year,Month,Day,Headline,Text\n" + rows('{day:%Y},{day.month},{day.day},News,"{text}"')),
+        ("a.csv", "```csv\ndate,text\n" + rows('{day},"{text}"') + "\n```\n"),
+        ("a.txt", f"Here it is:\n\n```json\n{PAIRS}\n```\nAnything else?"),
+        ("a.md", "# Ferry\n\n| Date | Event |\n|---|:---|\n" + rows("| {day} | {text} |")),
+        ("a.txt", "Timeline:\n" + rows("{day}: {text}")),
+        ("a.txt", rows("1. {day:%B %d, %Y} - {text}")),
+        ("a.md", rows("- **{day}** {text} (doubtful)\n  - Source: [News (2020-03-26)](https://a.example)")),
+        (
+            "a.jsonl",
+            '{"id": 1, "timeline": [' + rows('{{"time": "{day}T00:00:00+00:00", "summary": "{text}"}}', ",") + "]}",
+        ),
+        (
+            "a.json",
+            '{"title": {}, "events": ['
+            + rows(
+                '{{"start_date": {{"year": "{day:%Y}", "month": {day.month}, "day": {day.day}}}, '
+                '"text": {{"headline": "News", "text": "<p>{text}</p>"}}}}',
+                ",",
+            )
+            + "]}",
+        ),
+        ("a.txt", unicodedata.normalize("NFD", CLEAN)),
+    ],
+)
+def test_the_timelines_that_people_and_models_write(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert read_timeline(tmp_path / name) == EXPECTED
+
+
+def test_a_workbook(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["The café"], ["Date", "Event"], *ROWS):
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    assert read_timeline(tmp_path / "a.xlsx") == EXPECTED
+
+
+@pytest.mark.parametrize("written", ["July 1992", "1992-07", "07/1992", "Juli 1992"])
+@pytest.mark.parametrize(
+    ("name", "shape"), [("a.csv", "\ufeffdate,text\n{},x\n1993,y"), ("a.txt", "{}\nx\n---\n1993\ny")]
+)
+def test_a_month_or_a_year_stands_on_its_first_day(tmp_path, written, name, shape):
+    (tmp_path / name).write_text(shape.format(written))
+    with warns("1 month-only dates read as the first day"):
+        assert read_timeline(tmp_path / name) == {date(1992, 7, 1): ["x"], date(1993, 1, 1): ["y"]}

@@ -11,6 +11,7 @@ from typing import Any
 
 from tls_assets.corpus.days import day_in_path, written_dates
 from tls_assets.corpus.limits import ARTICLE_CHARACTERS
+from tls_assets.corpus.readers.layout import SENTENCE_END
 from tls_assets.corpus.readers.records import Reading, Record
 from tls_assets.corpus.tables import Columns, is_of_another_thing, plain, with_whole_date
 from tls_assets.errors import InputError
@@ -144,7 +145,11 @@ def _with_cuts_marked(column: list[Any]) -> list[Any]:
     """Puts an ellipsis after texts that were cut to a fixed length, which shows when several are just so long."""
     texts = {value for value in column if isinstance(value, str)}
     longest = max(map(len, texts), default=0)
-    cut = {text for text in texts if len(text) >= longest - 1 and text[-1:].isalnum()}
+    cut = {
+        text
+        for text in texts
+        if len(text) >= longest - 1 and not SENTENCE_END.search(text[-3:]) and text[-1:] not in "…]>"
+    }
     if longest < _SHORTEST_CUT or len(cut) < 2:
         return column
     return [f"{value}…" if isinstance(value, str) and value in cut else value for value in column]

@@ -37,7 +37,7 @@ _CUT = re.compile(
     rf"|\(more{_ELLIPSIS}\)|Full story available on \S+)$"
 )
 _TRAILING_OFF = re.compile(rf"{_ELLIPSIS}$")
-_SYNDICATED = re.compile(r"\A[^(\n]{0,30}\([^()\n]{0,300}Delivered by \w+ ?\)\s*")
+_SYNDICATED = re.compile(r"[^(\n]{0,30}\([^()\n]{0,300}Delivered by \w+ ?\)\s*")
 _OUTLET_AT_THE_END = re.compile(r"(.+) [-|–—] (.{2,60})")
 _REDIRECT = re.compile(r"https?://(?:www|news)\.(?:google|bing)\.[a-z.]+/[\w/.]*\?(?:.*&)?(?:url|q)=(https?[:%][^&]+)")
 _AGGREGATOR = re.compile(r"https?://(?:news\.google\.|www\.google\.[a-z.]+/url)")
@@ -74,16 +74,18 @@ def title_of(record: Record) -> Text:
     title = " ".join(repaired(without_markup(as_text(record.title, record.place))).split())
     if _PLACEHOLDER.fullmatch(title):
         return Text("", was_placeholder=True)
-    if found := _OUTLET_AT_THE_END.fullmatch(title[:_EXCERPT]):
-        url, name = str(record.url), plain(found[2]).removeprefix("the")
-        host = "".join(url.split("/")[2:3])
-        if (
-            _AGGREGATOR.match(url)
-            or name == plain(str(record.outlet)).removeprefix("the")
-            or (name[2:] and name in plain(host))
-        ):
-            return Text(found[1])
-    return Text(title)
+    found = _OUTLET_AT_THE_END.fullmatch(title) if len(title) < _EXCERPT else None
+    return Text(found[1] if found and _names_the_outlet(found[2], record) else title)
+
+
+def _names_the_outlet(ending: str, record: Record) -> bool:
+    """Tells whether a headline's ending is the record's outlet or site. An aggregator always appends that."""
+    url = str(record.url)
+    host = "".join(url.split("/")[2:3]).removeprefix("www.")
+    names = {plain(name).removeprefix("the") for name in (str(record.outlet), host, *host.split(".")[:-1])}
+    return bool(_AGGREGATOR.match(url)) or not names.isdisjoint(
+        plain(name).removeprefix("the") for name in (ending, ending.removesuffix(" News"))
+    )
 
 
 def body_of(record: Record, title: str, language: str) -> Text:
@@ -103,7 +105,10 @@ def _whole_sentences(text: str, beside: list[str], title: str, language: str) ->
     # An aggregator's description is the headline and the outlet's name.
     if title and is_unfinished and text.startswith(title) and len(text) < len(title) + 60:
         return Text("")
-    whole = text = _without(_FOOTER, _SYNDICATED.sub("", text))
+    if credit := _SYNDICATED.match(text):
+        # Syndicated blogs mark each link with a number.
+        text = re.sub(r"\[\d+\]", "", text[credit.end() :])
+    whole = text = _without(_FOOTER, text)
     for _ in range(2):
         text = _without(_CUT, text)
     # A whole article may well end in three dots, and an excerpt always does.

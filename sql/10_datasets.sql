@@ -21,12 +21,12 @@ SELECT dataset, topic, reference, window_start, window_end, margin_days, l, k, k
 FROM _imports WHERE is_current;
 
 CREATE VIEW corpus_history AS
-SELECT dataset, topic, stored.* EXCLUDE (content), recorded_at, is_current
+SELECT dataset, topic, article_id, published, title, text, sentences, tags, url, language, doubtful_day, recorded_at, is_current
 FROM (SELECT DISTINCT dataset, topic, corpus_content AS content, recorded_at, is_current FROM _imports)
 JOIN _stored('corpus') AS stored USING (content);
 
 CREATE VIEW corpus AS
-SELECT * EXCLUDE (recorded_at, is_current) FROM corpus_history WHERE is_current;
+SELECT dataset, topic, article_id, published, title, text, sentences, tags, url, language, doubtful_day FROM corpus_history WHERE is_current;
 
 CREATE VIEW reference_timelines_history AS
 SELECT dataset, topic, reference, date, generate_subscripts(sentences, 1) - 1 AS position, unnest(sentences) AS text,
@@ -34,7 +34,7 @@ SELECT dataset, topic, reference, date, generate_subscripts(sentences, 1) - 1 AS
 FROM _imports JOIN _stored('references') ON content = reference_content;
 
 CREATE VIEW reference_timelines AS
-SELECT * EXCLUDE (recorded_at, is_current) FROM reference_timelines_history WHERE is_current;
+SELECT dataset, topic, reference, date, position, text FROM reference_timelines_history WHERE is_current;
 
 CREATE VIEW edits AS
 SELECT dataset, topic, date, action, nullif(array_to_string(sentences, ' '), '') AS text

@@ -23,7 +23,11 @@ SELECT experiment, dataset, topic, reference, bound.asset, key, inputs, config,
     len(lapsed) > 0 AS out_of_date
 FROM _flagged('*') AS bound JOIN results USING (key);
 
-CREATE VIEW lineage AS SELECT * EXCLUDE (is_current) FROM lineage_history WHERE is_current;
+CREATE VIEW lineage AS
+SELECT experiment, dataset, topic, reference, asset, key, inputs, config, settings, prompt, model, model_revision, engine,
+    encoder, encoder_revision, rows, counts, calls, seconds, cpu_seconds, model_seconds, packages, computed_in_run,
+    computed_at, run_id, recorded_at, out_of_date
+FROM lineage_history WHERE is_current;
 
 -- Tokens count every reply that a result rests on. Calls and seconds are those spent when it was first computed.
 CREATE VIEW costs AS
@@ -46,14 +50,15 @@ WITH chains AS (
         _content_behind(behind, 'milestones') AS milestones_content, _content_behind(behind, 'snippets') AS snippets_content
     FROM _bindings('timelines') WHERE is_current
 ), cited AS (
-    SELECT experiment, dataset, topic, reference, timelines.date, position, timelines.text, timelines.cluster_id, snippets_content,
+    SELECT experiment, dataset, topic, reference, timelines.date, position, timelines.text, timelines.cluster_id,
+        timelines.precision, snippets_content,
         cites IS NULL AND origin <> 'generated' AND len(sentences) = len(snippet_ids) AS is_extract,
         snippet_ids[list_position(sentences, timelines.text)] AS own, unnest(coalesce(cites, snippet_ids)) AS snippet_id
     FROM chains JOIN _stored('timelines') AS timelines USING (content)
     LEFT JOIN _stored('milestones') AS milestones ON milestones.content = milestones_content AND milestones.cluster_id = timelines.cluster_id
 )
-SELECT cited.* EXCLUDE (is_extract, own, snippets_content), snippets.text AS snippet, article_id, published, sentence,
-    coalesce(source, snippets.text) AS source
+SELECT experiment, dataset, topic, reference, cited.date, position, cited.text, cluster_id, cited.snippet_id,
+    snippets.text AS snippet, article_id, published, sentence, coalesce(source, snippets.text) AS source, cited.precision
 FROM cited JOIN _stored('snippets') AS snippets ON snippets.content = snippets_content AND snippets.snippet_id = cited.snippet_id
 -- An extracted sentence cites itself, and not the others of its day.
 WHERE NOT (is_extract AND snippets.origin IN ('sentence', 'title')) OR cited.snippet_id = own;

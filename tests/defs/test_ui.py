@@ -8,9 +8,12 @@ import re
 import signal
 import threading
 from contextlib import ExitStack, contextmanager, suppress
+from subprocess import PIPE, STDOUT
 from urllib.error import URLError
-from urllib.request import urlopen
+from urllib.parse import quote
+from urllib.request import Request, urlopen
 
+import dagster as dg
 import pytest
 from playwright.sync_api import TimeoutError as BrowserTimeout
 from processes import TLS, free_port, light_experiment, running, wait_for
@@ -113,7 +116,7 @@ def held(server):
 
 
 def launches_a_preset_and_a_typed_setting(person, tls):
-    person.materializes("clust on d")
+    person.materializes("clust@d")
     person.open_job("timeline")
     person.click("Materialize all")
     person.page.get_by_text("Add a partition").click()
@@ -129,7 +132,7 @@ def launches_a_prompt_stops_it_and_retries(person, server, experiment):
     gate = held(server)
     config = {"experiment": str(experiment), "prompts": {"milestones": f"{PROMPT}SHOUT"}, "name": "shouting"}
     person.open_job("new_experiment/playground")
-    person.page.get_by_text("cascade-extractive").first.click()
+    person.page.get_by_text("editorial").first.click()
     person.page.keyboard.press("ControlOrMeta+A")
     person.page.keyboard.insert_text(json.dumps({"ops": {"experiment": {"config": config}}}))
     person.page.wait_for_timeout(2000)
@@ -140,7 +143,43 @@ def launches_a_prompt_stops_it_and_retries(person, server, experiment):
     person.terminates_and_retries(server, gate)
 
 
+def another_site_launches_nothing(person, server):
+    """A page from another port tries each way in which a browser sends a request."""
+    config = {"ops": {"experiment": {"config": {"settings": [f"generator.base_url={server.url}"]}}}}
+    selector = 'repositoryLocationName: "tls_assets.defs.definitions", repositoryName: "__repository__"'
+    parameters = f'selector: {{{selector}, jobName: "new_experiment"}}, runConfigData: {json.dumps(json.dumps(config))}'
+    mutation, runs = (
+        f"mutation {{ launchRun(executionParams: {{{parameters}}}) {{ __typename }} }}",
+        person.instance.get_runs(),
+    )
+    address, statuses = f"{person.url}/graphql?query={quote(mutation)}", []
+    server.pages["/other-site"] = 200, {}
+    page = person.page.context.browser.new_page()
+    page.on("response", lambda response: "/graphql" in response.url and statuses.append(response.status))
+    page.goto(server.url.removesuffix("/v1") + "/other-site")
+    opened = page.evaluate(
+        """async address => {
+            for (const method of ["GET", "POST"]) await fetch(address, {method, mode: "no-cors"}).catch(() => {});
+            const socket = new WebSocket(address.replace("http", "ws").split("?")[0], "graphql-ws");
+            return new Promise(done => { socket.onopen = () => done(true); socket.onerror = () => done(false); });
+        }""",
+        address,
+    )
+    assert (opened, page.goto(address).status, set(statuses)) == (False, 403, {403})
+    page.close()
+    assert len(person.instance.get_runs()) == len(runs)
+    # The same request does launch a run when it comes from no other site.
+    own = Request(
+        f"{person.url}/graphql", json.dumps({"query": mutation}).encode(), {"Content-Type": "application/json"}
+    )
+    with person.ending_in("SUCCESS"):
+        assert b"LaunchRunSuccess" in urlopen(own).read()
+
+
 def traces_a_score(person, tls):
+    # The page of an asset's events lists only the newest hundred.
+    for _ in range(101):
+        person.instance.report_runless_asset_event(dg.AssetMaterialization("timelines", partition="clust@d"))
     person.page.goto(f"{person.url}/assets/metrics?view=events")
     for text in ("AR-1 of shouting on d", "shipped weights", "scripted=weights-a", "prompt of milestones"):
         person.reads(text)
@@ -183,7 +222,7 @@ def test_the_whole_job_in_the_browser(tls, server, tmp_path, monkeypatch, browse
     command = [*TLS, "run", experiment, "--set", f"prompts.milestones={prompt}"]
     port = free_port()
     url = f"http://127.0.0.1:{port}"
-    with running(*TLS, "ui", "--port", port) as ui, open_instance(Workspace()) as instance:
+    with running(*TLS, "ui", "--port", port, stdout=PIPE, stderr=STDOUT) as ui, open_instance(Workspace()) as instance:
         wait_for(lambda: answers(url), PATIENCE)
         person = Person(browser.new_page(viewport={"width": 1400, "height": 1400}), url, instance)
         person.page.set_default_timeout(PATIENCE * 500)
@@ -191,11 +230,13 @@ def test_the_whole_job_in_the_browser(tls, server, tmp_path, monkeypatch, browse
             launches_a_preset_and_a_typed_setting(person, tls)
             launches_a_prompt_stops_it_and_retries(person, server, experiment)
             traces_a_score(person, tls)
+            another_site_launches_nothing(person, server)
             stops_and_retries_a_command(person, server, command)
         finally:
             person.page.screenshot(path=tmp_path / "last-page.png")
         person.page.close()
         three_killed_runs_block_nothing(person, server, command, prompt)
         ui.send_signal(signal.SIGINT)
-        ui.wait(PATIENCE)
+        printed = ui.communicate(timeout=PATIENCE)[0].splitlines()
+        assert (ui.returncode, len(printed)) == (0, 2), printed
         assert not answers(url)

@@ -6,10 +6,10 @@ import socket
 
 import pytest
 from llama_server import SNIPPETS, TINY, serving, write_gguf, write_leads
+from tls_assets.pipeline.watching import survey
 
 from tls_assets.llm.identity import Identities
 from tls_assets.llm.weights import fetch
-from tls_assets.pipeline.watching import survey
 from tls_assets.warehouse.workspace import Workspace
 
 

@@ -1,21 +1,25 @@
-"""A workspace that the first release stored. make_format_1.py says what is in it."""
+"""Workspaces that releases stored. make_released.py says what is in them."""
 
 import json
 import tarfile
 from pathlib import Path
 
+import dagster as dg
 import pytest
 
+from tls_assets.defs.instance import open_instance
+from tls_assets.defs.partitions import NAME, watched
 from tls_assets.warehouse.catalogue import records
 from tls_assets.warehouse.workspace import Workspace
 
-# These were corrected since: events were matched by shared words, and scores on a replaced reference had no flag.
-CORRECTED = {"reference_events", "missed_events", "task_correlations"}
+# These were corrected since: events were matched by shared words, scores on a replaced reference had no flag, and the
+# paper's table left out registered systems.
+CORRECTED = {"reference_events", "missed_events", "task_correlations", "main_comparison"}
 
 
-@pytest.fixture
-def released(tls, tmp_path):
-    with tarfile.open(Path(__file__).with_name("format-1.tar.xz")) as archive:
+@pytest.fixture(params=[1, 2])
+def released(tls, tmp_path, request):
+    with tarfile.open(Path(__file__).with_name(f"format-{request.param}.tar.xz")) as archive:
         archive.extractall(tmp_path, filter="data")
     (tmp_path / "workspace").rename(tls.root)
     return json.loads((tmp_path / "relations.json").read_text())
@@ -32,15 +36,41 @@ def test_it_opens_whole(tls, released):
     assert "format 3" in tls("sql", "FROM tasks").err
     assert len(released["calls"]) > 50
     workspace = Workspace(tls.root)
-    for name in released.keys() - CORRECTED:
-        columns = [column for row in released[name][:1] for column in row if column != "flags"]
-        assert comparable(records(workspace, f"FROM {name}"), columns) == comparable(released[name], columns), name
+
+    def is_as_released(name):
+        # A call's key no longer holds the model's context.
+        columns = [column for row in released[name][:1] for column in row if column not in ("flags", "call", "calls")]
+        return comparable(records(workspace, f"FROM {name}"), columns) == comparable(released[name], columns)
+
+    assert [name for name in released.keys() - CORRECTED if not is_as_released(name)] == []
+    assert (
+        tls.one("SELECT count(*) FROM (SELECT unnest(calls).call AS call FROM lineage) ANTI JOIN calls USING (call)")
+        == 0
+    )
     assert tls.sql("SELECT experiment FROM leaderboard WHERE flags LIKE '%out of date%'") == [("chieu",)]
     past = tls("explain", "pubcount@previous", "--dataset", "grown", "--json").json
-    assert past["changed"] == ["articles", "reference", "task"]
+    assert "out of date" in past["flags"]
     assert past["value"] == pytest.approx(
         tls.one("SELECT ar1 FROM leaderboard_history WHERE experiment = 'pubcount' AND NOT is_current")
     )
+
+
+@pytest.mark.parametrize("released", [2], indirect=True)
+def test_dagster_lists_each_experiment_once_and_keeps_its_own_settings(tls, released):
+    (home := tls.root / "dagster").mkdir()
+    (home / "dagster.yaml").write_text("telemetry:\n  enabled: false")
+    listed = ["datewise on three", "datewise@three", "chieu@grown", "clust on demo", "clust(task.dates=3)@demo"]
+    with dg.DagsterInstance.from_config(str(home.rename(tls.root.parent / "home"))) as instance:
+        instance.add_dynamic_partitions(NAME, listed)
+    (tls.root.parent / "home").rename(home)
+    tls.sql("FROM tasks")
+    for _ in range(2):
+        with open_instance(Workspace()) as instance:
+            assert type(instance.run_launcher).__module__ == "tls_assets.defs.stopping"
+            assert set(listed) - set(instance.get_dynamic_partitions(NAME)) == {"datewise@three", "clust on demo"}
+            keys = {str(partition): partition.key for partition in watched(Workspace(), instance)}
+    assert (keys["chieu on grown"], keys["pubcount on grown"]) == ("chieu@grown", "pubcount on grown")
+    assert (home / "dagster.yaml").read_text().count("run_launcher") == 1
 
 
 def test_it_runs_on_without_its_sources_or_its_model(tls, released, server, tmp_path):

@@ -115,3 +115,18 @@ def test_a_snapshot_stands_alone(tls, board, tmp_path):
     with duckdb.connect(tmp_path / "one.duckdb") as connection:
         assert connection.sql(BOARD).fetchall() == board
         assert connection.sql("SELECT count(*) FROM corpus").fetchall() == [(33,)]
+
+
+@pytest.mark.parametrize("stays_open", [False, True])
+def test_a_users_own_table_is_kept_when_the_views_are_made_again(tls, tmp_path, stays_open):
+    tls.add(write_dataset(tmp_path / "d", topics=1))
+    (tls.root / "catalogue.stamp").unlink()
+    assert tls("sql", "FROM tasks").err == ""
+    with duckdb.connect(tls.root / "tls.duckdb") as connection:
+        connection.execute("CREATE TABLE mine AS SELECT 42 AS n")
+        if not stays_open:
+            connection.close()
+        (tls.root / "catalogue.stamp").unlink()
+        assert "tls-kept-1.duckdb" in tls("sql", "FROM tasks").err
+    with duckdb.connect(tls.root / "tls-kept-1.duckdb") as connection:
+        assert connection.sql("FROM mine").fetchall() == [(42,)]

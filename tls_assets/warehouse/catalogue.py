@@ -9,7 +9,9 @@ import logging
 import re
 import uuid
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
+from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -37,7 +39,7 @@ _PARQUET = {
     "results/references": TIMELINE,
     "results/edits": EDITS,
     **{f"ledger/{asset}": STAGE_ENTRIES for asset in STAGES},
-    **{f"results/{asset}": relation.schema for asset, relation in STAGES.items()},
+    **{f"results/{asset}": stage.schema for asset, stage in STAGES.items()},
 }
 _JSON = ("records", "configs", "status", "calls/00")
 _HELD = re.compile(r"\block\b|another process|already open", re.I)
@@ -48,21 +50,22 @@ _CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False, "storage_compa
 
 
 def literal(text: str) -> str:
+    """Quotes a text for SQL."""
     return "'" + text.replace("'", "''") + "'"
 
 
 @cache
 def _statements() -> str:
-    """Files run in the order of their numbers. `each_asset` is a template, run once for every asset."""
+    """Joins the files of `sql/` in the order of their numbers. `each_asset` is a template, run once for every asset."""
     parts = [f"CREATE MACRO _stage_order(asset) AS list_position({list(STAGES)}, asset);"]
     for path in sorted(shipped("sql").glob("*.sql")):
         text = path.read_text(encoding="utf-8")
         if "each_asset" not in path.name:
             parts.append(text)
             continue
-        for asset, relation in STAGES.items():
-            unit = "experiment, dataset, topic" + (", reference" if relation.per_task else "")
-            parts.append(text.replace("{asset}", asset).replace("{unit}", unit))
+        for asset, stage in STAGES.items():
+            unit = "experiment, dataset, topic" + (", reference" if stage.per_task else "")
+            parts.append(text.format(asset=asset, unit=unit, columns=", ".join(f'"{name}"' for name in stage.schema)))
     every = "[" + ", ".join(f"in_workspace('ledger/{asset}/*.parquet')" for asset in STAGES) + "]"
     return "\n".join(parts).replace("{every ledger}", every)
 
@@ -95,12 +98,41 @@ def ensure_catalogue(workspace: Workspace, *, damaged: bool = False) -> None:
         try:
             with _open(temporary) as connection:
                 connection.execute(script)
+                if workspace.database.exists() and _may_hold_more(connection, workspace.database):
+                    _set_aside(workspace.database)
             temporary.replace(workspace.database)
         finally:
             temporary.unlink(missing_ok=True)
         # A log left by a client that wrote to the old file would be replayed onto the new one.
         workspace.database.with_suffix(".duckdb.wal").unlink(missing_ok=True)
         write_whole(stamp, digest(script).encode())
+
+
+def _may_hold_more(new: Any, old: Path) -> bool:
+    """Says whether the old database has a table, view or macro that the new one lacks, or can't be read to tell."""
+    import duckdb
+
+    theirs = """
+        WITH named AS (
+            SELECT database_name, schema_name, view_name AS name FROM duckdb_views() WHERE NOT internal
+            UNION SELECT database_name, schema_name, function_name FROM duckdb_functions() WHERE NOT internal
+        )
+        SELECT schema_name, name FROM named WHERE database_name = 'old' AND name[1] <> '_' AND name <> 'f_score'
+        EXCEPT SELECT schema_name, name FROM named WHERE database_name <> 'old'
+        UNION SELECT schema_name, table_name FROM duckdb_tables() WHERE database_name = 'old'"""
+    try:
+        return bool(new.execute(f"ATTACH {literal(str(old))} AS old (READ_ONLY); {theirs}").fetchall())
+    except duckdb.Error:
+        return True
+
+
+def _set_aside(database: Path) -> None:
+    """Renames `tls.duckdb` with its log, so that what a user has put into it is not lost."""
+    aside = next(path for n in count(1) if not (path := database.with_name(f"tls-kept-{n}.duckdb")).exists())
+    with suppress(FileNotFoundError):
+        database.with_suffix(".duckdb.wal").rename(aside.with_suffix(".duckdb.wal"))
+    database.rename(aside)
+    log.warning(f"{database} had to be made again. The old one may hold tables of yours, so it is kept as {aside}")
 
 
 def connect(workspace: Workspace) -> Any:
@@ -131,12 +163,12 @@ def _read_only(workspace: Workspace) -> Any:
 
 
 def _rebuild(workspace: Workspace) -> None:
-    log.info(f"{workspace.database} is damaged. It holds only views, and is made again.")
+    log.info(f"{workspace.database} is damaged.")
     ensure_catalogue(workspace, damaged=True)
 
 
 def _around_damage(workspace: Workspace, work: Callable[[], T]) -> T:
-    """A failure that is not the query's own fault may come from a damaged file. Without that, it is tried again."""
+    """Runs a query. If it fails through no fault of its own, it is run again with any damaged files set aside."""
     import duckdb
 
     try:
@@ -164,7 +196,7 @@ def _has_views(workspace: Workspace) -> bool:
 
 
 def query(workspace: Workspace, sql: str, parameters: Sequence[Any] = ()) -> tuple[list[str], list[tuple[Any, ...]]]:
-    """The column names and the rows."""
+    """Answers a query with its column names and its rows."""
 
     def work() -> tuple[list[str], list[tuple[Any, ...]]]:
         with connect(workspace) as connection:
@@ -175,6 +207,8 @@ def query(workspace: Workspace, sql: str, parameters: Sequence[Any] = ()) -> tup
 
 
 def frame(workspace: Workspace, sql: str, parameters: Sequence[Any] = ()) -> pl.DataFrame:
+    """Answers a query with a Polars frame."""
+
     def work() -> pl.DataFrame:
         with connect(workspace) as connection:
             relation = connection.sql(sql, params=parameters)
@@ -184,6 +218,7 @@ def frame(workspace: Workspace, sql: str, parameters: Sequence[Any] = ()) -> pl.
 
 
 def records(workspace: Workspace, sql: str, parameters: Sequence[Any] = ()) -> list[dict[str, Any]]:
+    """Answers a query with a dict for each row."""
     header, rows = query(workspace, sql, parameters)
     return [dict(zip(header, row, strict=True)) for row in rows]
 

@@ -21,7 +21,7 @@ _Entries = dict[Path, list[dict[str, Any]]]
 
 @contextmanager
 def alone(workspace: Workspace) -> Iterator[None]:
-    """A run's newest results are in no ledger yet, and would look like garbage."""
+    """Keeps runs and imports out, since their newest results are in no ledger yet and would look like garbage."""
     with workspace.lock("gate"), ExitStack() as held:
         for name in {"datasets", *(path.stem for path in (workspace.root / "locks").glob("*.lock"))} - _BRIEF_LOCKS:
             try:
@@ -54,7 +54,7 @@ def _current(entries: _Entries) -> set[Path]:
 
 
 def _with_inputs(contents: set[str], records: list[Record]) -> set[str]:
-    """Stages come in order, so one pass from the last finds every input of an input."""
+    """Adds to these tables all that they were made from. Stages come in order, so one pass from the last will do."""
     needed = set(contents)
     for record in sorted(records, key=lambda record: -list(STAGES).index(record.asset)):
         if record.content in needed:
@@ -64,7 +64,7 @@ def _with_inputs(contents: set[str], records: list[Record]) -> set[str]:
 
 
 def garbage(workspace: Workspace, *, superseded: bool, calls: bool) -> dict[str, list[Path]]:
-    """By kind, in an order in which deleting can stop at any point and leave the workspace whole."""
+    """Lists the unneeded files by kind, in an order in which deleting can stop at any point and do no harm."""
     damaged = set(damaged_files(workspace))
     root, results, entries = workspace.root, Results(workspace), _read_ledgers(workspace)
     records = {path: results.record(path.stem, quiet=True) for path in stored_files(root / "records", "*.json")}

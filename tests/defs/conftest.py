@@ -17,7 +17,7 @@ class Ui:
     def __init__(self, tls, instance):
         self.tls, self.instance, self.run_keys = tls, instance, set()
 
-    def keys(self):
+    def listed(self):
         return self.instance.get_dynamic_partitions(NAME)
 
     def has_run(self, source, *settings, name="e"):
@@ -51,7 +51,7 @@ class Ui:
 
     def obey_sensor(self):
         (key,) = self.tick()
-        return self.materialize(key, tags=self.requests[0].tags)
+        return self.materialize(key, tags={**self.requests[0].tags, "dagster/sensor_name": on_change.name})
 
     def tonight(self):
         context = dg.build_schedule_context(instance=self.instance, repository_def=defs.get_repository_def())

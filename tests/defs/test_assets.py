@@ -22,7 +22,7 @@ def test_materializing_the_scores_alone_records_the_way_to_them(tls, ui, server,
     assert any(line.startswith("snippets: 1 computed, 0 reused") for line in log)
 
     scores = {name: entry.value for name, entry in made["metrics"].metadata.items()}
-    assert scores["AR-1 of e.toml[judge.epsilon=2] on d"] == tls.one("SELECT ar1 FROM leaderboard")
+    assert scores["AR-1 of e[judge.epsilon=2] on d"] == tls.one("SELECT ar1 FROM leaderboard")
     assert scores["flags"] == (tls.one("SELECT flags FROM leaderboard") or "none")
     assert scores["generator"].startswith("scripted")
     assert tls.one("SELECT prompt FROM lineage WHERE asset = 'milestones'") in scores["prompt of milestones"]

@@ -84,7 +84,7 @@ def test_an_experiment_is_retired_by_deleting_its_partition_or_in_the_launchpad(
     assert ui.launchpad(action="retire", experiment="chieu").success
     add_article(tmp_path / "d")
     assert (ui.tick(), ui.tonight()) == (NOTHING, [])
-    assert not {"clust@d", "chieu@d", "datewise@d"} & set(ui.keys())
+    assert not {"clust@d", "chieu@d", "datewise@d"} & set(ui.listed())
     assert tls.one("SELECT count(*) FROM leaderboard") == 2
 
 

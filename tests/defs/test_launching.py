@@ -14,7 +14,7 @@ from tls_assets.warehouse.workspace import Workspace
 def test_settings_given_in_the_launchpad_make_another_experiment(tls, ui):
     tls.add(DEMO)
     assert ui.launchpad(experiment="clust", settings=["clusters.ranker=size"]).success
-    assert ui.keys() == ["clust(clusters.ranker=size)@d"]
+    assert ui.listed() == ["clust(clusters.ranker=size)@d"]
     assert tls.sql("SELECT experiment FROM leaderboard") == [("clust[clusters.ranker=size]",)]
 
 
@@ -68,11 +68,11 @@ def test_a_mistyped_topic_leaves_nothing_behind(tls, ui, tmp_path):
 def test_an_experiment_has_one_partition_however_its_key_is_typed(tls, ui):
     tls.add(DEMO, "my news")
     offer_presets(Workspace(), ui.instance)
-    assert {"datewise@my news", "editorial@my news"} <= set(ui.keys())
-    assert not {"fs-llm-tls@my news", "cascade@my news"} & set(ui.keys())
+    assert {"datewise@my news", "editorial@my news"} <= set(ui.listed())
+    assert not {"fs-llm-tls@my news", "cascade@my news"} & set(ui.listed())
     assert ui.materialize("chieu@my_news", ["snippets"]).success
     offer_presets(Workspace(), ui.instance)
-    assert [key for key in ui.keys() if key.startswith("chieu")] == ["chieu@my_news"]
+    assert [key for key in ui.listed() if key.startswith("chieu")] == ["chieu@my_news"]
 
     for typed in ("clust(task.dates=3;clusters.ranker=size)", "clust(clusters.ranker=size;task.dates=3)@my_news"):
         assert str(partition_for(Workspace(), typed)) == "clust[clusters.ranker=size,task.dates=3] on my news"
@@ -85,5 +85,8 @@ def test_runs_from_several_threads_all_end(tls, tmp_path):
     for workspace in workspaces[1:]:
         tls_assets.import_dataset(DEMO, "d", workspace=workspace)
     with ThreadPoolExecutor(3) as threads:
-        runs = [threads.submit(tls_assets.run, "chieu", workspace=workspace) for workspace in workspaces]
+        runs = [
+            threads.submit(tls_assets.run, "chieu", settings=["task.dates=2"], workspace=workspace)
+            for workspace in workspaces
+        ]
         assert len({run.result(600)["ar1"].item() for run in runs}) == 1

@@ -9,7 +9,7 @@ from scripted import DEMO, write_dataset
 
 import tls_assets
 from tls_assets.defs.definitions import with_users_edges
-from tls_assets.defs.jobs import GRAPH
+from tls_assets.defs.jobs import graph
 from tls_assets.experiment.loading import specs
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -124,9 +124,9 @@ def test_its_edges_join_the_graph(tls, tmp_path):
     tls.add(DEMO)
     tls.compute("datewise", *LATEST)
 
-    def edges(graph):
+    def edges(defs):
         return {
-            (dep.asset_key.path[0], spec.key.path[0]) for spec in graph.resolve_all_asset_specs() for dep in spec.deps
+            (dep.asset_key.path[0], spec.key.path[0]) for spec in defs.resolve_all_asset_specs() for dep in spec.deps
         }
 
-    assert edges(with_users_edges(GRAPH)) - edges(GRAPH) == {("corpus", "timelines")}
+    assert edges(with_users_edges()) - edges(graph()) == {("corpus", "timelines")}

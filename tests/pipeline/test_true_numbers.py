@@ -9,7 +9,7 @@ from scripted import DEMO, demo_articles, demo_reference, write_dataset, write_t
 
 import tls_assets
 from tls_assets.analysis.chains import state
-from tls_assets.defs.jobs import GRAPH
+from tls_assets.defs.jobs import graph
 from tls_assets.experiment.loading import presets, specs
 from tls_assets.methods.classical.datewise import Datewise
 from tls_assets.pipeline import training_sets
@@ -167,7 +167,9 @@ def test_summarize_and_run_give_the_same_timeline_for_every_preset(tls, server, 
 
 
 def test_dagster_has_every_edge_that_a_preset_reads():
-    edges = {(dep.asset_key.path[0], spec.key.path[0]) for spec in GRAPH.resolve_all_asset_specs() for dep in spec.deps}
+    edges = {
+        (dep.asset_key.path[0], spec.key.path[0]) for spec in graph().resolve_all_asset_specs() for dep in spec.deps
+    }
     assert {("reference_timelines", "clusters"), ("rankers", "milestones"), ("tasks", "timelines")} <= edges
     assert ("reference_timelines", "snippets") not in edges
     for preset in presets():

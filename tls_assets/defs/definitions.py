@@ -6,7 +6,7 @@ from contextlib import suppress
 import dagster as dg
 
 from tls_assets.defs.automation import nightly, on_change
-from tls_assets.defs.jobs import GRAPH
+from tls_assets.defs.jobs import ASSETS, graph
 from tls_assets.defs.new_experiment import new_experiment
 from tls_assets.defs.specs import assets_of
 from tls_assets.errors import TlsError
@@ -15,8 +15,8 @@ from tls_assets.privacy import silence_usage_reports
 from tls_assets.warehouse.workspace import Workspace
 
 
-def with_users_edges(graph: dg.Definitions) -> dg.Definitions:
-    """Adds the edges that the workspace's experiments need, since a user's strategy may read more than ours do."""
+def with_users_edges() -> dg.Definitions:
+    """Returns the graph with the edges of the workspace's experiments, whose own strategies may read more than ours."""
     reads = defaultdict[str, set[str]](set)
     with suppress(TlsError):
         for partition in Registry(Workspace()).all():
@@ -29,11 +29,11 @@ def with_users_edges(graph: dg.Definitions) -> dg.Definitions:
         new = reads[spec.key.path[0]] - {dep.asset_key.path[0] for dep in spec.deps}
         return spec.merge_attributes(deps=sorted(new)) if new else spec
 
-    return graph.map_asset_specs(func=with_edges)
+    return graph(dg.map_asset_specs(with_edges, ASSETS))
 
 
 silence_usage_reports()
 
 defs = dg.Definitions.merge(
-    with_users_edges(GRAPH), dg.Definitions(jobs=[new_experiment], sensors=[on_change], schedules=[nightly])
+    with_users_edges(), dg.Definitions(jobs=[new_experiment], sensors=[on_change], schedules=[nightly])
 )

@@ -1,5 +1,7 @@
 """The job `timeline`, which runs every asset and check for one partition."""
 
+from collections.abc import Sequence
+
 import dagster as dg
 
 from tls_assets.defs import assets, checks
@@ -14,10 +16,15 @@ TIMELINE_JOB = dg.define_asset_job(
     "and `cascade` download a 5 GB model on first use. For a prompt, a server or a sweep, launch `new_experiment`.",
 )
 
-GRAPH = dg.Definitions(
-    assets=dg.load_assets_from_modules([assets]),
-    asset_checks=dg.load_asset_checks_from_modules([checks]),
-    jobs=[TIMELINE_JOB],
-    resources={"pipeline": Pipeline()},
-    executor=dg.in_process_executor,
-)
+ASSETS = [each for each in dg.load_assets_from_modules([assets]) if isinstance(each, dg.AssetsDefinition)]
+
+
+def graph(own_assets: Sequence[dg.AssetsDefinition] = ASSETS) -> dg.Definitions:
+    """Returns the definitions that the job needs: the assets, their checks and their resource."""
+    return dg.Definitions(
+        assets=own_assets,
+        asset_checks=dg.load_asset_checks_from_modules([checks]),
+        jobs=[TIMELINE_JOB],
+        resources={"pipeline": Pipeline()},
+        executor=dg.in_process_executor,
+    )

@@ -13,7 +13,7 @@ import dagster as dg
 import polars as pl
 
 from tls_assets.defs.instance import dagster_home, open_instance, origin
-from tls_assets.defs.jobs import GRAPH, TIMELINE_JOB
+from tls_assets.defs.jobs import TIMELINE_JOB, graph
 from tls_assets.defs.partitions import PARTITION_TAG, register
 from tls_assets.defs.resources import OPEN_BATCHES
 from tls_assets.errors import AwaitingAnswers, TlsError
@@ -62,7 +62,7 @@ class Finished:
 
 @cache
 def _job() -> dg.JobDefinition:
-    return GRAPH.resolve_job_def(TIMELINE_JOB.name)
+    return graph().resolve_job_def(TIMELINE_JOB.name)
 
 
 def _run_config(topics: Sequence[str], **config: Any) -> dict[str, Any]:

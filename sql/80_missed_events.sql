@@ -1,68 +1,80 @@
 -- What became of each reference event, by the timeline and verdicts that its score came from.
--- The verdicts say whether the timeline tells it. `traces` say whether one sentence of its day does, or where it was lost.
+-- An event is found or misdated exactly where the score counts a match. Otherwise `traces` say where it was lost.
 -- With no judge, only its date is compared. With no traces, no stage is claimed.
 
 CREATE VIEW reference_events AS
-WITH tasks_traced AS (
-    SELECT experiment, dataset, topic, reference, config, content AS traces_content,
-        _content_behind(behind, 'timelines') AS timeline_content, _content_behind(behind, 'reference') AS reference_content
-    FROM _bindings('traces') WHERE is_current
-), runs AS (
-    FROM (
-        SELECT experiment, dataset, topic, reference, config, (settings -> 'metrics' ->> 'threshold')::DOUBLE AS threshold,
-            _content_behind(behind, 'timelines') AS timeline_content, _content_behind(behind, 'reference') AS reference_content,
-            _content_behind(behind, 'alignments') AS alignments_content
-        FROM _scored JOIN configs USING (config) WHERE NOT list_contains(lapsed, 'reference')
-    ) LEFT JOIN tasks_traced USING (experiment, dataset, topic, reference, config, timeline_content, reference_content)
+WITH scored AS (
+    SELECT experiment, dataset, topic, reference, config, (settings -> 'metrics' ->> 'threshold')::DOUBLE AS threshold,
+        _content_behind(behind, 'timelines') AS timeline_content, _content_behind(behind, 'reference') AS reference_content,
+        _content_behind(behind, 'verdicts') AS scored_verdicts
+    FROM _scored JOIN configs USING (config) WHERE NOT list_contains(lapsed, 'reference')
+), judged AS (
+    SELECT experiment, dataset, topic, reference, config,
+        _content_behind(behind, 'timelines') AS timeline_content, _content_behind(behind, 'reference') AS reference_content,
+        any_value(content) FILTER (asset = 'verdicts') AS current_verdicts, any_value(content) FILTER (asset = 'traces') AS traces_content
+    FROM (FROM _bindings('verdicts') UNION ALL FROM _bindings('traces')) WHERE is_current GROUP BY ALL
+), runs AS MATERIALIZED (
+    SELECT experiment, dataset, topic, reference, threshold, timeline_content, reference_content, traces_content,
+        coalesce(scored_verdicts, current_verdicts) AS verdicts_content
+    FROM scored LEFT JOIN judged USING (experiment, dataset, topic, reference, config, timeline_content, reference_content)
 ), events AS (
     SELECT content AS reference_content, date, array_to_string(sentences, ' ') AS text FROM _stored('references') WHERE len(sentences) > 0
 ), entries AS (
     SELECT content AS timeline_content, date, string_agg(text, ' ' ORDER BY position) AS text, true AS has_date
     FROM _stored('timelines') GROUP BY content, date
+), matches AS (
+    SELECT content AS verdicts_content, reference_date AS date, predicted_date, predicted_text, probability, label
+    FROM _stored('verdicts') WHERE matched
+    -- A date has several matches where a milestone is a sentence.
+    QUALIFY 1 = row_number() OVER (PARTITION BY content, reference_date ORDER BY predicted_date <> reference_date, reference_index)
+), denied AS (
+    SELECT content AS verdicts_content, reference_date, predicted_text FROM _stored('verdicts') WHERE NOT label
 ), searched AS (
-    SELECT * RENAME (reference_date AS date) FROM runs JOIN _stored('traces') ON content = traces_content
-), told AS (
-    FROM (
-        SELECT experiment, dataset, topic, reference, reference_date AS date, predicted_date, predicted_text, probability, cosine, predicted_index
-        FROM runs JOIN _stored('alignments') ON content = alignments_content WHERE probability >= threshold
-            -- A weak Yes for a far date is mostly another event of the same kind, so the traces are believed instead.
-            AND (traces_content IS NULL OR probability >= 0.9 OR abs(predicted_date - reference_date) <= 1)
-        UNION ALL
-        SELECT experiment, dataset, topic, reference, date, date, text, probability, NULL, NULL
-        FROM searched WHERE among = 'timelines' AND probability >= threshold
-    )
+    -- A text that a person has said is another event is no evidence.
+    SELECT experiment, dataset, topic, reference, traces.reference_date AS date, among, text, probability, stage,
+        article_id, published, sentence, source, coalesce(probability >= threshold, false) AS tells
+    FROM runs JOIN _stored('traces') AS traces ON content = traces_content
+    ANTI JOIN denied ON denied.verdicts_content = runs.verdicts_content AND denied.reference_date = traces.reference_date
+        AND contains(predicted_text, text)
+), evidence AS (
+    -- Of the texts that tell the event, the one that came furthest. If none does, the likeliest sentence of an article.
+    SELECT experiment, dataset, topic, reference, date, text, probability, tells, stage, article_id, published, sentence, source
+    FROM searched WHERE tells OR among = 'corpus'
     QUALIFY 1 = row_number() OVER (
         PARTITION BY experiment, dataset, topic, reference, date
-        ORDER BY predicted_date <> date, cosine DESC NULLS LAST, predicted_index, probability DESC, predicted_text
+        ORDER BY tells DESC, list_position(['timelines', 'milestones', 'snippets', 'corpus'], among), probability DESC, text
     )
-), furthest AS (
-    SELECT experiment, dataset, topic, reference, date, text, probability, stage, article_id, published, sentence, source
-    FROM searched WHERE among <> 'timelines' AND probability >= threshold
-    QUALIFY 1 = row_number() OVER (
-        PARTITION BY experiment, dataset, topic, reference, date
-        ORDER BY list_position(['milestones', 'snippets', 'corpus'], among), probability DESC, text
-    )
-), unsure AS (
-    SELECT DISTINCT experiment, dataset, topic, reference, date, true AS lacks_a_verdict FROM searched WHERE probability IS NULL
+), searches AS (
+    SELECT experiment, dataset, topic, reference, date, bool_or(probability IS NULL) AS lacks_a_verdict,
+        (list(text ORDER BY probability DESC, text) FILTER (among = 'corpus'))[:3] AS nearest
+    FROM searched GROUP BY ALL
 )
 SELECT experiment, dataset, topic, reference, date, events.text,
     CASE
         WHEN threshold IS NULL AND has_date THEN 'date found'
         WHEN threshold IS NULL THEN 'date missed'
-        WHEN told.predicted_date = date THEN 'found'
-        WHEN told.predicted_date IS NOT NULL THEN 'misdated'
-        WHEN stage IS NOT NULL THEN stage
-        WHEN traces_content IS NOT NULL AND lacks_a_verdict IS NULL THEN 'not in the corpus'
-        ELSE 'missed'
+        WHEN matches.predicted_date = date THEN 'found'
+        WHEN matches.predicted_date IS NOT NULL THEN 'misdated'
+        WHEN tells THEN replace(stage, 'found', 'overlooked')
+        WHEN traces_content IS NULL OR lacks_a_verdict THEN 'missed'
+        ELSE 'not found'
     END AS outcome,
-    CASE WHEN threshold IS NULL AND has_date THEN date ELSE told.predicted_date END AS predicted_date,
-    CASE WHEN threshold IS NULL THEN entries.text ELSE coalesce(predicted_text, furthest.text) END AS evidence,
-    CASE WHEN threshold IS NULL THEN 'dates' ELSE 'judge' END AS matched_by,
-    coalesce(told.probability, furthest.probability) AS probability, article_id, published, sentence, source
+    CASE WHEN threshold IS NULL AND has_date THEN date ELSE matches.predicted_date END AS predicted_date,
+    CASE WHEN threshold IS NULL THEN entries.text ELSE coalesce(predicted_text, evidence.text) END AS evidence,
+    CASE WHEN threshold IS NULL THEN 'dates' WHEN label THEN 'label' ELSE 'judge' END AS matched_by,
+    CASE WHEN predicted_text IS NULL THEN evidence.probability ELSE matches.probability END AS probability,
+    CASE WHEN predicted_text IS NULL THEN article_id END AS article_id,
+    CASE WHEN predicted_text IS NULL THEN published END AS published,
+    CASE WHEN predicted_text IS NULL THEN sentence END AS sentence,
+    CASE WHEN predicted_text IS NULL THEN source END AS source,
+    CASE WHEN outcome = 'not found' THEN coalesce(nearest, []) END AS nearest
 FROM runs JOIN events USING (reference_content)
 LEFT JOIN entries USING (timeline_content, date)
-LEFT JOIN told USING (experiment, dataset, topic, reference, date)
-LEFT JOIN furthest USING (experiment, dataset, topic, reference, date)
-LEFT JOIN unsure USING (experiment, dataset, topic, reference, date);
+LEFT JOIN matches USING (verdicts_content, date)
+LEFT JOIN evidence USING (experiment, dataset, topic, reference, date)
+LEFT JOIN searches USING (experiment, dataset, topic, reference, date);
 
-CREATE VIEW missed_events AS SELECT * RENAME (outcome AS stage) FROM reference_events WHERE outcome NOT IN ('found', 'date found');
+CREATE VIEW missed_events AS
+SELECT experiment, dataset, topic, reference, date, text, outcome AS stage, predicted_date, evidence, matched_by, probability,
+    article_id, published, sentence, source, nearest
+FROM reference_events WHERE outcome NOT IN ('found', 'date found');

@@ -15,10 +15,12 @@ if TYPE_CHECKING:
     import polars as pl
 
     from tls_assets.analysis.file_scores import Timelines
+    from tls_assets.analysis.labels import Agreement
     from tls_assets.corpus.articles import Articles
     from tls_assets.defs.launching import Finished
     from tls_assets.experiment.overrides import Overrides
     from tls_assets.llm.checkup import Finding
+    from tls_assets.metrics.audit import Audit
     from tls_assets.metrics.terms import Tokenizer
     from tls_assets.text.dates.anchors import DateMention
     from tls_assets.timeline import CitedTimeline, Timeline
@@ -235,6 +237,67 @@ def score(
         settings=settings or (),
         workspace=workspace,
     )
+
+
+def audit_judge(
+    pairs: Location, topics: Sequence[str] = (), settings: Overrides = None, workspace: Location | None = None
+) -> Audit:
+    """Measures the judge, beside plain cosine, on a file of labelled pairs."""
+    from tls_assets.analysis.standalone_judge import Judging
+    from tls_assets.metrics.audit import of_topics, read_pairs
+
+    labelled = of_topics(read_pairs(Path(pairs)), topics, str(pairs))
+    with Judging(settings, workspace) as judging:
+        return judging.audit(labelled)
+
+
+def train_judge(
+    output: Location,
+    pairs: Location | None = None,
+    experiment: str | None = None,
+    dataset: str | None = None,
+    topics: Sequence[str] = (),
+    settings: Overrides = None,
+    workspace: Location | None = None,
+) -> Audit:
+    """Refits the matcher's head on a file of labelled pairs or an experiment's verdicts, and returns its audit."""
+    from tls_assets.analysis.judge_training import stored_verdicts, train
+    from tls_assets.errors import InputError
+    from tls_assets.metrics.audit import of_topics, read_pairs
+
+    if bool(pairs) == bool(experiment):
+        raise InputError("give either a file of labelled pairs, or --verdicts EXPERIMENT")
+    source = str(pairs or experiment)
+    labelled = read_pairs(Path(pairs)) if pairs else stored_verdicts(*open_dataset(workspace, dataset), source)
+    return train(of_topics(labelled, topics, source), source, Path(output), settings, workspace)
+
+
+def export_labels(
+    experiment: str, sheet: Location, dataset: str | None, *, every_pair: bool, workspace: Location | None = None
+) -> int:
+    """Writes a sheet of an experiment's pairs for a person to label, and returns the number of pairs."""
+    from tls_assets.analysis.labels import export_sheet
+
+    return export_sheet(*open_dataset(workspace, dataset), experiment, Path(sheet), every_pair=every_pair)
+
+
+def import_labels(sheet: Location, labeller: str, *, workspace: Location | None = None) -> tuple[int, int]:
+    """Stores a sheet's labels and rescores the experiments with those pairs. Returns the pairs labelled, and blank."""
+    from tls_assets.analysis.labels import import_sheet
+    from tls_assets.defs.launching import launch_all
+    from tls_assets.pipeline.rescoring import relabelled
+
+    opened = open_workspace(workspace)
+    counts = import_sheet(opened, Path(sheet), labeller)
+    launch_all(opened, relabelled(opened), dask=None, retry_fallbacks=False)
+    return counts
+
+
+def label_agreement(experiment: str, dataset: str | None, *, workspace: Location | None = None) -> list[Agreement]:
+    """Compares each labeller's answers on an experiment's pairs with the judge's."""
+    from tls_assets.analysis.labels import agreement
+
+    return agreement(*open_dataset(workspace, dataset), experiment)
 
 
 def read_timeline(path: Location) -> Timeline:

@@ -31,6 +31,7 @@ STAGES = {
     "milestones": Stage(tables.MILESTONES, "method", section="milestones"),
     "timelines": Stage(tables.TIMELINES, "method", section="selection"),
     "alignments": Stage(schemas.ALIGNMENTS, "evaluation", needs_reference=True),
+    "verdicts": Stage(schemas.VERDICTS, "evaluation", needs_reference=True),
     "traces": Stage(schemas.TRACES, "evaluation", needs_reference=True),
     "metrics": Stage(schemas.METRICS, "evaluation", needs_reference=True),
 }

@@ -9,7 +9,7 @@ TOLD = {
     "misdated": "Engineers install powerful drainage pumps.",
     "not selected": "Monks lead evening prayers outside.",
     "not extracted": "Helicopters survey limestone chimneys overhead.",
-    "not in the corpus": "Parliament passes tourism legislation.",
+    "not found": "Parliament passes tourism legislation.",
 }
 DAYS = ["2018-07-01", "2018-07-10", "2018-07-20", "2018-07-25", "2018-07-30"]
 OUTCOMES = "SELECT list(outcome ORDER BY date) FROM reference_events"

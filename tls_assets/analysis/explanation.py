@@ -69,11 +69,11 @@ def _evidence(chains: dict[TaskId, Chain]) -> Row:
     verdicts, timeline = [], []
     for (_, reference), chain in chains.items():
         if "alignments" in chain and (scoring := _record(chain, "metrics")):
-            pairs = chain["alignments"].sort("reference_index", -pl.col("cosine"), maintain_order=True)
             approved = pl.col("probability") >= scoring.recipe["settings"]["threshold"]
-            verdicts += [
-                {"reference": reference} | row for row in pairs.select(*_VERDICT, approved=approved).to_dicts()
-            ]
+            pairs = chain["verdicts"] if "verdicts" in chain else chain["alignments"].with_columns(label=None)
+            pairs = pairs.sort("reference_index", -pl.col("cosine"), maintain_order=True)
+            shown = pairs.select(*_VERDICT, "label", approved=pl.coalesce("label", approved))
+            verdicts += [{"reference": reference} | row for row in shown.to_dicts()]
         sources = timeline_sources(chain).rows_by_key(["date", "position"], named=True)
         timeline += [
             {"reference": reference} | row | {"sources": sources.get((row["date"], row["position"]), [])}

@@ -51,9 +51,9 @@ def score(
     tasks = _tasks(prediction, listed)
     results = [scoring.score(task.prediction, task.references, tokenizer=tokenizer) for task in tasks]
     if semantic:
-        from tls_assets.analysis.standalone_judge import Judging, calls_folder
+        from tls_assets.analysis.standalone_judge import Judging
 
-        with Judging(settings, calls_folder(workspace)) as judging:
+        with Judging(settings, workspace) as judging:
             for result, task in zip(results, tasks, strict=True):
                 judged = [judging.scores(task.prediction, each, topic, task.topic) for each in task.references]
                 result["semantic"] = _averaged(judged)

@@ -7,16 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from tls_assets.analysis.standalone_judge import Judging, calls_folder
+from tls_assets.analysis.standalone_judge import Judging
 from tls_assets.errors import InputError
-from tls_assets.files import digest, user_cache, write_whole
+from tls_assets.experiment.overrides import Overrides
+from tls_assets.files import Location, digest, user_cache, write_whole
 from tls_assets.metrics.audit import Audit, LabelledPair, auc, audit, best_threshold, classification
 from tls_assets.metrics.matcher.engine import matcher_identity, precision
 from tls_assets.metrics.matcher.head import Head, features_revision
 from tls_assets.progress import bar
 from tls_assets.text.cleaning import as_prose
 from tls_assets.warehouse.catalogue import query
-from tls_assets.warehouse.datasets import Datasets
 from tls_assets.warehouse.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -26,10 +26,8 @@ _ENOUGH_FOR_A_THRESHOLD = 50
 """The pairs of each kind that it takes to choose a new threshold. With fewer, the best one is mostly chance."""
 
 
-def stored_verdicts(root: Path | None, experiment: str, dataset: str | None) -> list[LabelledPair]:
+def stored_verdicts(workspace: Workspace, dataset: str, experiment: str) -> list[LabelledPair]:
     """Reads an experiment's verdicts as labelled pairs, with a person's label wherever there is one."""
-    workspace = Workspace(root)
-    dataset = Datasets(workspace).choose(dataset)
     sql = """SELECT DISTINCT topic, predicted_text, reference_text, approved, abs(predicted_date - reference_date)
              FROM verdicts WHERE experiment = ? AND dataset = ? AND approved IS NOT NULL ORDER BY ALL"""
     if not (rows := query(workspace, sql, [experiment, dataset])[1]):
@@ -38,7 +36,7 @@ def stored_verdicts(root: Path | None, experiment: str, dataset: str | None) -> 
 
 
 def train(
-    pairs: Sequence[LabelledPair], source: str, output: Path, settings: Sequence[str], root: Path | None
+    pairs: Sequence[LabelledPair], source: str, output: Path, settings: Overrides, workspace: Location | None
 ) -> Audit:
     """Refits the matcher's head, writes it to `output`, and returns its audit by cross-validation."""
     # A label on a pair that its dates rule out can teach the head nothing.
@@ -52,7 +50,7 @@ def train(
         raise InputError(f"{source}: training needs pairs labelled yes and pairs labelled no, of several references")
     if output.exists() and not _is_head(output):
         raise InputError(f"{output}: exists, and is no head of the matcher. Choose another --output")
-    with Judging(settings, calls_folder(root)) as judging:
+    with Judging(settings, workspace) as judging:
         if not (start := judging.settings.matcher_head):
             raise InputError("only the matcher can be trained, and these settings name a language model")
         judging.trained_on([pair.reference for pair in pairs], "pairs")

@@ -4,7 +4,6 @@ import logging
 import os
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -12,38 +11,41 @@ import numpy as np
 from tls_assets.errors import InputError, ModelError
 from tls_assets.experiment.loading import specs
 from tls_assets.experiment.overrides import Overrides, overrides
-from tls_assets.files import user_cache
+from tls_assets.files import Location, user_cache
 from tls_assets.llm.identity import Identities
 from tls_assets.llm.model import Usage
 from tls_assets.llm.runtime import Runtime
 from tls_assets.metrics import semantic
 from tls_assets.metrics.audit import NO_TOPIC, Audit, LabelledPair, audit
 from tls_assets.metrics.judge import judge_candidates, probe, text_probabilities, weighs_dates
+from tls_assets.migration import migrate
 from tls_assets.pipeline.resolving import judge_prompt
 from tls_assets.text.cleaning import as_prose
 from tls_assets.timeline import Timeline
+from tls_assets.warehouse.ledger import newest_labels
 from tls_assets.warehouse.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
 
-def calls_folder(workspace: str | os.PathLike[str] | None) -> Path:
-    """Finds the folder that keeps the judge's answers: a workspace if one is named, and else the user's cache."""
-    if workspace or os.environ.get("TLS_WORKSPACE"):
-        return Workspace(Path(workspace) if workspace else None, create=True).root
-    return user_cache()
-
-
 class Judging:
-    """A judge that is ready to be asked, set up from `judge.*` settings. It keeps its answers under `folder`."""
+    """A judge that is ready to be asked, set up from `judge.*` settings.
 
-    def __init__(self, settings: Overrides, folder: Path) -> None:
+    It keeps its answers in the user's cache. If a workspace is named it keeps them there, and heeds its labels.
+    """
+
+    def __init__(self, settings: Overrides, workspace: Location | None) -> None:
         typed = overrides(settings)
         for setting in typed:
             if not setting.startswith(("judge.", "prompts.judge")):
                 raise InputError(f"--set {setting}: only judge.* and prompts.judge have a meaning here")
         experiment = specs("fs-llm-tls", typed)[0].load()
         self.settings, self._prompt = experiment.judge, judge_prompt(experiment)
+        folder, self._labels = user_cache(), {}
+        if workspace or os.environ.get("TLS_WORKSPACE"):
+            migrate(workspace)
+            opened = Workspace(workspace, create=True)
+            folder, self._labels = opened.root, {label.pair: label.same for label in newest_labels(opened)}
         self._runtime, identities = Runtime(folder / "calls"), Identities(folder / "models")
         judge, encoder = self.settings.identity(identities), identities.of_encoder(self.settings.encoder)
         self._model = self._runtime.model(self.settings, judge, Usage(), "judging")
@@ -68,7 +70,8 @@ class Judging:
             topic = folder_name.replace("_", " ")
         predicted, expected = semantic.milestones(prediction, judge.unit), semantic.milestones(reference, judge.unit)
         ranked = semantic.ranked_pairs(predicted, expected, self._encode)
-        pairs = judge_candidates(self._model, self._prompt, topic or NO_TOPIC, ranked, judge.candidates, {})
+        judged = judge_candidates(self._model, self._prompt, topic or NO_TOPIC, ranked, judge.candidates, {})
+        pairs = [pair._replace(label=self._labels.get(pair.pair)) for pair in judged]
         rows = semantic.signed_scores(
             pairs, len(predicted), len(expected), judge.cut, judge.epsilon, judge.matching, self.signature
         )

@@ -71,11 +71,8 @@ def _cell(found: dict[str, Any]) -> list[str]:
     ):
         lines.append(f"reference {reference}, {day}: {for_reading(text)}")
         for pair in pairs:
-            verdict = (
-                "unknown  "
-                if pair["probability"] is None
-                else f"{'Yes' if pair['approved'] else 'No '} {pair['probability']:.3f}"
-            )
+            basis = "label" if pair["label"] is not None else f"{pair['probability'] or 0:.3f}"
+            verdict = "unknown  " if pair["approved"] is None else f"{'Yes' if pair['approved'] else 'No '} {basis}"
             lines.append(f"  {verdict}  {pair['predicted_date']}: {for_reading(pair['predicted_text'])}")
     for reference, entries in groupby(found["timeline"], lambda entry: entry["reference"]):
         lines += ["", "timeline" + ("" if reference is None else f" for reference {reference}")]

@@ -1,13 +1,16 @@
 """The commands that check and train the judge: audit-judge, train-judge and labels."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
+from tls_assets import api
 from tls_assets.cli import options
-from tls_assets.errors import InputError
-from tls_assets.output import csv_text, json_text, records_text, table_text
+from tls_assets.output import json_text, records_text, table_text
+
+if TYPE_CHECKING:
+    from tls_assets.metrics.audit import Audit
 
 
 @click.command("audit-judge")
@@ -19,13 +22,11 @@ from tls_assets.output import csv_text, json_text, records_text, table_text
 def audit_judge(
     pairs: Path, topics: tuple[str, ...], settings: tuple[str, ...], as_json: bool, workspace: Path | None
 ) -> None:
-    """Measure the judge, beside plain cosine, on labelled PAIRS: `a` (predicted), `b` (reference) and `same`."""
-    from tls_assets.analysis.standalone_judge import Judging, calls_folder
-    from tls_assets.metrics.audit import of_topics, read_pairs
+    """Measure the judge, beside plain cosine, on labelled PAIRS: `a` (predicted), `b` (reference) and `same`.
 
-    labelled = of_topics(read_pairs(pairs), topics, str(pairs))
-    with Judging(settings, calls_folder(workspace)) as judging:
-        result = judging.audit(labelled)
+    The matcher weighs the gap between `a_date` and `b_date`, where a pair has them.
+    """
+    result = api.audit_judge(pairs, topics, settings, workspace)
     click.echo(json_text(result) if as_json else _audit_report(result, "judge"))
 
 
@@ -52,19 +53,12 @@ def train_judge(
 
     Use the new head with --set judge.head=FILE.
     """
-    from tls_assets.analysis.judge_training import stored_verdicts, train
-    from tls_assets.metrics.audit import of_topics, read_pairs
-
-    if bool(pairs) == bool(experiment):
-        raise InputError("give either a file of labelled pairs, or --verdicts EXPERIMENT")
-    labelled = read_pairs(pairs) if pairs else stored_verdicts(workspace, str(experiment), dataset)
-    source = str(pairs or experiment)
-    result = train(of_topics(labelled, topics, source), source, output, settings, workspace)
+    result = api.train_judge(output, pairs, experiment, dataset, topics, settings, workspace)
     click.echo(json_text(result) if as_json else _audit_report(result, "refitted"))
     click.echo(f"Wrote {output}. Use it with --set judge.head={output}", err=True)
 
 
-def _audit_report(result: dict[str, Any], name: str) -> str:
+def _audit_report(result: "Audit", name: str) -> str:
     scorers = {
         f"{name}, threshold {result['threshold']}": result,
         f"{name}, threshold from other topics": result["threshold_from_other_topics"],
@@ -75,7 +69,8 @@ def _audit_report(result: dict[str, Any], name: str) -> str:
     rows = [[scorer, *(scores.get(column) for column in columns)] for scorer, scores in scorers.items() if scores]
     lines = [
         table_text(["scorer", *columns], rows),
-        f"{result['pairs']} pairs, {result['unknown']} unknown. Best threshold: {result['best_threshold']:.4f}.",
+        f"{result['pairs']} pairs, {result['dated']} with dates, {result['unknown']} unknown. "
+        f"Best threshold: {result['best_threshold']:.4f}.",
     ]
     if "folds" in result:
         lines.append(f"Each pair was judged by a head that was refitted without its {result['folds_by']}.")
@@ -84,29 +79,19 @@ def _audit_report(result: dict[str, Any], name: str) -> str:
 
 @click.group()
 def labels() -> None:
-    """Check the judge against a person: export a sheet, import it filled in, and report."""
+    """Correct the judge: export a sheet of pairs, import it filled in, and report on agreement."""
 
 
 @labels.command("export")
 @click.argument("experiment")
 @click.argument("sheet", type=options.PATH)
+@click.option("--all", "every_pair", is_flag=True, help="Write every candidate pair.")
 @options.dataset
 @options.workspace
-def _export(experiment: str, sheet: Path, dataset: str | None, workspace: Path | None) -> None:
-    """Write EXPERIMENT's candidate pairs to the CSV file SHEET, with the column `same` to fill with yes or no."""
-    from tls_assets.analysis.labels import SHEET, sheet_rows
-    from tls_assets.errors import InputError
-    from tls_assets.files import write_whole
-    from tls_assets.warehouse.datasets import Datasets
-    from tls_assets.warehouse.workspace import Workspace
-
-    if sheet.exists():
-        raise InputError(f"{sheet}: exists, and may hold someone's labels. Choose another name")
-    opened = Workspace(workspace)
-    rows = sheet_rows(opened, experiment, Datasets(opened).choose(dataset))
-    # Excel reads UTF-8 only after a byte-order mark.
-    write_whole(sheet, (csv_text(SHEET, rows) + "\n").encode("utf-8-sig"))
-    click.echo(f"{sheet}: {len(rows)} pairs")
+def _export(experiment: str, sheet: Path, every_pair: bool, dataset: str | None, workspace: Path | None) -> None:
+    """Write the pairs of EXPERIMENT that most need reading to the CSV file SHEET. Fill `same` with yes or no."""
+    count = api.export_labels(experiment, sheet, dataset, every_pair=every_pair, workspace=workspace)
+    click.echo(f"{sheet}: {count} pairs" if count else f"{sheet}: 0 pairs, since none is in doubt. --all gives all")
 
 
 @labels.command("import")
@@ -114,12 +99,9 @@ def _export(experiment: str, sheet: Path, dataset: str | None, workspace: Path |
 @click.option("--by", "labeller", required=True, metavar="NAME", help="Who labelled it.")
 @options.workspace
 def _import(sheet: Path, labeller: str, workspace: Path | None) -> None:
-    """Store the labels in SHEET. They apply to every experiment that has the same pairs."""
-    from tls_assets.analysis.labels import import_labels
-    from tls_assets.warehouse.workspace import Workspace
-
-    counts = import_labels(Workspace(workspace), sheet, labeller)
-    click.echo(f"{counts['labelled']} pairs labelled, {counts['blank']} left blank")
+    """Store the labels in SHEET. They overrule the judge, so each experiment with those pairs is scored again."""
+    labelled, blank = api.import_labels(sheet, labeller, workspace=workspace)
+    click.echo(f"{labelled} pairs labelled, {blank} left blank")
 
 
 @labels.command("report")
@@ -129,9 +111,5 @@ def _import(sheet: Path, labeller: str, workspace: Path | None) -> None:
 @options.workspace
 def _report(experiment: str, dataset: str | None, style: str, workspace: Path | None) -> None:
     """Print each labeller's CE and DACE, summed over tasks, and their agreement with the judge."""
-    from tls_assets.analysis.labels import agreement
-    from tls_assets.warehouse.datasets import Datasets
-    from tls_assets.warehouse.workspace import Workspace
-
-    opened = Workspace(workspace)
-    click.echo(records_text(agreement(opened, experiment, Datasets(opened).choose(dataset)), style))
+    rows = api.label_agreement(experiment, dataset, workspace=workspace)
+    click.echo(records_text([row._asdict() for row in rows], style))

@@ -101,6 +101,12 @@ def alignments(context: Context, pipeline: Pipeline) -> Iterator[dg.MaterializeR
     yield dg.AssetCheckResult(passed=not is_lenient, severity=dg.AssetCheckSeverity.WARN, metadata=found)
 
 
+@dg.asset(**stage("verdicts"))
+def verdicts(context: Context, pipeline: Pipeline) -> dg.MaterializeResult:
+    """Which candidates count as the same event, by the judge's threshold or a person's label, and which are matched."""
+    return _materialize(context, pipeline)
+
+
 @dg.asset(**stage("traces"))
 def traces(context: Context, pipeline: Pipeline) -> dg.MaterializeResult:
     """The judge's search for each reference event in earlier stages, behind `reference_events` and `missed_events`."""

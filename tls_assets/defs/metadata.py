@@ -31,7 +31,7 @@ _TASK_SCORES = f"""
     SELECT * REPLACE (array_to_string(flags, '; ') AS flags) FROM task_scores WHERE {_OWN} ORDER BY topic, reference
 """
 _TIMELINE = "timeline of"
-_LINKED = {"timelines": "timelines and source sentences", "alignments": "verdicts"}
+_LINKED = {"timelines": "timelines and source sentences", "verdicts": "verdicts"}
 
 
 def columns(schema: pl.Schema, *leading: str) -> dg.TableSchema:
@@ -87,7 +87,7 @@ def of_step(context: dg.AssetExecutionContext, run: Run, asset: str) -> dg.Mater
             metadata |= _scores(run) | _links(context) | _models_and_prompts(run, *run.experiment.stages)
         elif asset == "timelines":
             metadata |= _timelines_as_before(context, run, step) or _timelines(run)
-        elif asset == "alignments":
+        elif asset == "verdicts":
             metadata |= _verdicts(run)
         else:
             metadata["preview"] = _preview(run.results.head(asset, first.content))

@@ -1,6 +1,6 @@
 """The semantic-alignment metrics of "Beyond Moment", section 4.1. Scores are pure functions of stored verdicts."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Literal, NamedTuple, get_args
 
@@ -69,11 +69,6 @@ def ranked_pairs(
         ]
         for j in range(len(expected))
     ]
-
-
-def with_labels(pairs: Sequence[Pair], labels: Mapping[str, bool]) -> list[Pair]:
-    """Gives each pair the label that `labels` holds for its id, if any."""
-    return [pair._replace(label=labels.get(pair.pair)) for pair in pairs]
 
 
 def match(approved: Sequence[Pair], matching: Matching) -> list[Pair]:

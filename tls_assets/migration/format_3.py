@@ -10,6 +10,7 @@ from tls_assets.errors import TlsError
 from tls_assets.experiment.loading import Spec
 from tls_assets.files import digest
 from tls_assets.migration.calls import migrate_calls
+from tls_assets.migration.verdicts import migrate_verdicts
 from tls_assets.pipeline.recipes import Recipes, StageRecipe, SystemTimeline
 from tls_assets.pipeline.registry import Partition, Registry
 from tls_assets.pipeline.status import publish
@@ -43,6 +44,7 @@ def migrate(workspace: Workspace) -> None:
         _publish_recipes(workspace, name, dataset, rows)
     for folder in (root / "spares" / "premises", root / "premises"):
         shutil.rmtree(folder, ignore_errors=True)
+    migrate_verdicts(workspace)
 
 
 def _read(workspace: Workspace, name: str) -> dict[str, Any]:

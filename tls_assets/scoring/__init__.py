@@ -1,1 +1,1 @@
-"""The stages that score a timeline: alignments, traces and metrics."""
+"""The stages that score a timeline: alignments, verdicts, traces and metrics."""

@@ -2,6 +2,9 @@
 
 import polars as pl
 
+JUDGE = "judge"
+"""The judge's name where it stands among labellers."""
+
 ALIGNMENTS = pl.Schema(
     {
         "pair": pl.String(),
@@ -14,6 +17,20 @@ ALIGNMENTS = pl.Schema(
         "cosine": pl.Float64(),
         "probability": pl.Float64(),
         "text_probability": pl.Float64(),
+    }
+)
+VERDICTS = pl.Schema(
+    {
+        **ALIGNMENTS,
+        # The judge's answer under the threshold, a person's newest, and the one of the two that counts.
+        "verdict": pl.Boolean(),
+        "label": pl.Boolean(),
+        "approved": pl.Boolean(),
+        # Whether the scores count this pair as its reference milestone's match.
+        "matched": pl.Boolean(),
+        # The judge and the labellers who answered, and those by whose answers alone it would be the match.
+        "answered_by": pl.List(pl.String),
+        "matched_by": pl.List(pl.String),
     }
 )
 TRACES = pl.Schema(

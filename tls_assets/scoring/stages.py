@@ -13,7 +13,7 @@ from tls_assets.metrics.judge import JudgeSettings, judge_candidates
 from tls_assets.metrics.scoring import flattened, score
 from tls_assets.metrics.terms import Tokenizer
 from tls_assets.period import Period
-from tls_assets.scoring.schemas import ALIGNMENTS, METRICS
+from tls_assets.scoring.schemas import ALIGNMENTS, JUDGE, METRICS, VERDICTS
 from tls_assets.scoring.tracing import Tracing
 from tls_assets.text.keywords import words
 from tls_assets.timeline import Timeline
@@ -55,6 +55,43 @@ class Alignment(Strategy):
         return table((pair._asdict() for pair in pairs), ALIGNMENTS)
 
 
+class Verdicts(Strategy):
+    """Decides which candidates tell the same event, with a person's label overruling the judge, and matches them."""
+
+    threshold: float
+    matching: semantic.Matching
+
+    needs = needs("alignments labels")
+
+    def run(self, given: Given) -> pl.DataFrame:
+        return self.decide(given["alignments"], given["labels"].iter_rows())
+
+    def decide(self, alignments: pl.DataFrame, labels: Iterable[tuple[str, str, bool]]) -> pl.DataFrame:
+        """Makes the table of verdicts. `labels` holds a labeller, a pair's id and their answer, the oldest first."""
+        pairs = [semantic.Pair(**row) for row in alignments.iter_rows(named=True)]
+        answers, newest = {JUDGE: {pair.pair: pair.verdict(self.threshold) for pair in pairs}}, {}
+        for labeller, pair_id, same in labels:
+            answers.setdefault(labeller, {})[pair_id] = newest[pair_id] = same
+        pairs = [pair._replace(label=newest.get(pair.pair)) for pair in pairs]
+        matched = semantic.match([pair for pair in pairs if pair.approved(self.threshold)], self.matching)
+        matched_alone = {
+            source: semantic.match([pair for pair in pairs if own.get(pair.pair)], self.matching)
+            for source, own in answers.items()
+        }
+        rows = (
+            pair._asdict()
+            | {
+                "verdict": pair.verdict(self.threshold),
+                "approved": pair.approved(self.threshold),
+                "matched": pair in matched,
+                "answered_by": [source for source, own in answers.items() if own.get(pair.pair) is not None],
+                "matched_by": [source for source, own in matched_alone.items() if pair in own],
+            }
+            for pair in pairs
+        )
+        return table(rows, VERDICTS)
+
+
 class RougeScores(Strategy):
     """Computes the scores that need no judge: ROUGE, Date-F1, and the timeline's length over the reference's."""
 
@@ -87,11 +124,11 @@ class AllScores(RougeScores):
     matching: semantic.Matching
     signature: str
 
-    needs = needs("timelines alignments reference")
+    needs = needs("timelines verdicts reference")
 
     def run(self, given: Given) -> pl.DataFrame:
         predicted, expected = map(len, _milestones(given, self.unit))
-        pairs = [semantic.Pair(**row) for row in given["alignments"].iter_rows(named=True)]
+        pairs = [semantic.Pair(*row) for row in given["verdicts"].select(semantic.Pair._fields).iter_rows()]
         rows = semantic.signed_scores(
             pairs, predicted, expected, self.threshold, self.epsilon, self.matching, self.signature
         )
@@ -103,7 +140,8 @@ def judged(
 ) -> dict[str, Strategy]:
     """Sets up the scoring stages of an experiment whose judge is on. `passed` are the stages that its method skips."""
     stages: dict[str, Strategy] = {
-        "alignments": Alignment(similarity=judge.encoder, candidates=judge.candidates, unit=judge.unit)
+        "alignments": Alignment(similarity=judge.encoder, candidates=judge.candidates, unit=judge.unit),
+        "verdicts": Verdicts(threshold=judge.cut, matching=judge.matching),
     }
     # A registered system's stages are unknown.
     if judge.traces and not isinstance(method["timelines"], Files):
@@ -121,6 +159,7 @@ def judged(
 
 SCORING_STAGES: dict[str, list[type[Strategy]]] = {
     "alignments": [Alignment],
+    "verdicts": [Verdicts],
     "traces": [Tracing],
     "metrics": [RougeScores, AllScores],
 }

@@ -139,8 +139,9 @@ def test_audit_judge(tls, server, tmp_path):
 def test_a_labelling_sheet_goes_out_and_comes_back(tls, server, tmp_path):
     tls.add(DEMO)
     tls.compute(server.experiment(tmp_path / "e.toml"))
-    assert tls("labels", "export", "e", "sheet.csv").code == 0
+    assert tls("labels", "export", "e", "sheet.csv", "--all").code == 0
     said = dict(tls.sql("SELECT pair, approved FROM verdicts"))
+    by_judge = tls.sql("SELECT ce, dace FROM leaderboard")
     with (tmp_path / "sheet.csv").open(encoding="utf-8-sig") as file:
         header, *rows = csv.reader(file)
     for labeller, label in (("agrees", lambda pair: "YES" if said[pair] else "n"), ("refuses", lambda pair: "no")):
@@ -148,5 +149,5 @@ def test_a_labelling_sheet_goes_out_and_comes_back(tls, server, tmp_path):
             csv.writer(file, delimiter=";").writerows([header, *([*row[:-1], label(row[0])] for row in rows)])
         assert "30 pairs labelled" in tls("labels", "import", "filled.csv", "--by", labeller).out
     agrees, refuses = tls("labels", "report", "e", "--format", "json").json
-    assert [(agrees["ce"], agrees["dace"])] == tls.sql("SELECT ce, dace FROM leaderboard")
+    assert [(agrees["ce"], agrees["dace"])] == by_judge
     assert (agrees["kappa"], refuses["kappa"], refuses["ce"], refuses["judge_ce"]) == (1, 0, 0, agrees["ce"])

@@ -26,8 +26,8 @@ def test_materializing_the_scores_alone_records_the_way_to_them(tls, ui, server,
     assert scores["flags"] == (tls.one("SELECT flags FROM leaderboard") or "none")
     assert scores["generator"].startswith("scripted")
     assert tls.one("SELECT prompt FROM lineage WHERE asset = 'milestones'") in scores["prompt of milestones"]
-    assert "/assets/alignments?" in scores["verdicts"]
-    assert "**Yes**" in made["alignments"].metadata["verdicts on Thai_cave_rescue"].value
+    assert "/assets/verdicts?" in scores["verdicts"]
+    assert "**Yes**" in made["verdicts"].metadata["verdicts on Thai_cave_rescue"].value
     page = MarkdownIt().render(made["timelines"].metadata["timeline of Thai_cave_rescue"].value)
     cited = tls.sql("SELECT text, source FROM timeline_sources")
     assert len(cited) > 5

@@ -1,4 +1,4 @@
-"""Clipped n-gram matches between every predicted and every reference summary, in one sparse product."""
+"""Counts the clipped n-gram matches between every predicted and every reference summary, in one sparse product."""
 
 from itertools import chain, count
 from typing import NamedTuple
@@ -8,6 +8,8 @@ from scipy.sparse import csr_array
 
 
 class Overlap(NamedTuple):
+    """The counts from which ROUGE's precision and recall follow."""
+
     hits: np.ndarray
     """Predicted dates by reference dates: matches clipped for each reference, then added."""
     predicted: np.ndarray
@@ -16,7 +18,7 @@ class Overlap(NamedTuple):
 
 
 class Summaries:
-    """The token lists of a prediction's dates, followed by those of each reference on all the references' dates."""
+    """Holds the tokens of each date of a prediction, and of each reference on all the references' dates."""
 
     def __init__(self, predicted: list[list[str]], references: list[list[list[str]]]) -> None:
         texts = [*predicted, *chain.from_iterable(references)]
@@ -28,9 +30,11 @@ class Summaries:
         self._text = np.repeat(np.arange(len(texts)), lengths)
 
     def by_date(self, n: int) -> Overlap:
+        """Counts the n-grams that each predicted date shares with each date of the references."""
         return self._overlap(self._text, n, self._rows, self._columns)
 
     def concatenated(self, n: int) -> Overlap:
+        """Counts the n-grams that the whole prediction shares with the whole references."""
         timeline = np.where(self._text < self._rows, 0, 1 + (self._text - self._rows) // max(1, self._columns))
         return self._overlap(timeline, n, 1, 1)
 

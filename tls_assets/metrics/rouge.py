@@ -24,22 +24,25 @@ _IS_PUNCTUATION = {_MARKS[i:j] for i in range(len(_MARKS)) for j in range(i + 1,
 
 
 def f_score(precision: float, recall: float, beta: float = 1) -> float:
+    """Returns the harmonic mean of precision and recall, in which recall weighs `beta` times as much."""
     denominator = beta**2 * precision + recall
     return (1 + beta**2) * precision * recall / denominator if denominator else 0.0
 
 
 def prf(precise: float, predicted: float, recalled: float, expected: float) -> dict[str, float]:
+    """Returns precision (`precise / predicted`), recall (`recalled / expected`) and their F."""
     precision = float(precise / predicted) if predicted else 0.0
     recall = float(recalled / expected) if expected else 0.0
     return {"precision": precision, "recall": recall, "f_score": f_score(precision, recall)}
 
 
 def signature(references: int, tokenizer: Tokenizer) -> str:
+    """Returns the text that names all the settings behind a ROUGE score."""
     return f"rouge:1.5.5|as:tilse-0.2.1|tokenizer:{tokenizer}|stem:yes|stop:yes|references:{references}|version:1"
 
 
 def timeline_rouge(prediction: Timeline, references: Sequence[Timeline], tokenizer: Tokenizer) -> dict[str, Any]:
-    """Every variant's ROUGE-1 and -2, Date-F1, and the windowed mean of "Beyond Moment"."""
+    """Scores a timeline: every variant's ROUGE-1 and -2, Date-F1, and the windowed mean of "Beyond Moment"."""
     predicted, expected = sorted(prediction), sorted(set().union(*references))
     texts = [prediction[day] for day in predicted]
     reference_texts = [[reference.get(day, []) for day in expected] for reference in references]
@@ -87,7 +90,7 @@ def _f_matrix(overlap: Overlap) -> np.ndarray:
 
 
 def _alignments(gap: np.ndarray, date_cost: np.ndarray, similarity: np.ndarray) -> dict[str, tuple[Pairs, Pairs]]:
-    """Each variant's pairs for precision and for recall."""
+    """Aligns the dates as each variant does, once for precision and once for recall."""
     same_day: Any = np.nonzero(gap == 0)
     if not gap.size:
         return dict.fromkeys(VARIANTS[1:], (same_day, same_day))
@@ -102,14 +105,14 @@ def _alignments(gap: np.ndarray, date_cost: np.ndarray, similarity: np.ndarray) 
 
 
 def _one_to_one(cost: np.ndarray) -> tuple[Pairs, Pairs]:
-    """Solved once from each side, as tilse does: equal optima can differ in score."""
+    """Pairs dates one to one at the least cost, once from each side as tilse does: equal optima can differ in score."""
     from scipy.optimize import linear_sum_assignment
 
     return linear_sum_assignment(cost), linear_sum_assignment(cost.T)[::-1]
 
 
 def _window_mean(gap: np.ndarray, overlap: Overlap) -> dict[str, float]:
-    """The mean over predicted dates that have a reference date within the window, each against its nearest."""
+    """Averages ROUGE over the predicted dates within the window of a reference date, each against its nearest."""
     rows = np.flatnonzero((gap <= WINDOW_DAYS).any(axis=1))
     if not rows.size:
         return prf(0, 0, 0, 0)

@@ -3,12 +3,10 @@
 import re
 
 
-def _by_length(table: dict[str, str]) -> tuple[tuple[str, ...], dict[str, str]]:
-    return tuple(sorted(table, key=len, reverse=True)), table
-
-
 def _table(rules: str) -> tuple[tuple[str, ...], dict[str, str]]:
-    return _by_length({suffix: new for rule in rules.split() for suffix, _, new in [rule.partition(">")]})
+    """Reads rules such as "ational>ate", and returns their suffixes, longest first, and each one's replacement."""
+    replacements = dict(rule.partition(">")[::2] for rule in rules.split())
+    return tuple(sorted(replacements, key=len, reverse=True)), replacements
 
 
 _STEP_2 = _table(
@@ -54,7 +52,7 @@ def _step_1(word: str) -> str:
 
 
 def stem(word: str) -> str:
-    """The stem of a lower-case word of four or more characters."""
+    """Returns the stem of a lower-case word of four or more characters."""
     word = _replace(_replace(_step_1(word), _STEP_2, 1), _STEP_3, 1)
     word = _replace(_replace(word, _STEP_4, 2), _MENT, 2)
     if word.endswith(("sion", "tion")):

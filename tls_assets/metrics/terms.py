@@ -1,4 +1,4 @@
-"""From sentences to the terms that ROUGE-1.5.5 counts, as tilse calls it: stop words out, the rest stemmed."""
+"""Turns sentences into the terms that ROUGE-1.5.5 counts, as tilse calls it: stop words out, the rest stemmed."""
 
 import string
 import unicodedata
@@ -32,13 +32,14 @@ def _word_lists() -> Path:
 
 @cache
 def stop_words() -> frozenset[str]:
+    """Returns the words that tilse's ROUGE doesn't count."""
     smart = (_word_lists() / "smart_common_words.txt").read_text().split()
     return frozenset({word for word in smart if word.isalnum()} - _COUNTED | set(_UNCOUNTED.split()))
 
 
 @cache
 def irregular_forms() -> dict[str, str]:
-    """WordNet 2.0's exceptions. A later file overrides an earlier one."""
+    """Maps irregular words to their base forms, by WordNet 2.0. A later file overrides an earlier one."""
     folder = _word_lists() / "WordNet-2.0-Exceptions"
     lines = (
         line.split()
@@ -49,7 +50,7 @@ def irregular_forms() -> dict[str, str]:
 
 
 class _Terms(dict[str, str]):
-    """Each word's term, worked out on first sight. A stop word's is empty."""
+    """Maps each word to its term, which is worked out on first sight. A stop word's term is empty."""
 
     def __missing__(self, word: str) -> str:
         if len(self) > _REMEMBERED:
@@ -68,6 +69,7 @@ TERMS = _Terms()
 
 
 def terms(sentences: Iterable[str], tokenizer: Tokenizer = "standard") -> list[str]:
+    """Returns the terms that ROUGE counts in some sentences, in order."""
     if tokenizer == "unicode":
         import regex
 
@@ -80,7 +82,7 @@ def terms(sentences: Iterable[str], tokenizer: Tokenizer = "standard") -> list[s
 
 
 def unseen_share(sentences: Iterable[str]) -> float:
-    """The share of letters that the standard tokenizer can't see."""
+    """Returns the share of letters that the standard tokenizer can't see."""
     text = "".join(sentences)
     if text.isascii():
         return 0.0

@@ -25,11 +25,11 @@ QUALIFY entry = max(entry) OVER (PARTITION BY experiment, dataset, moment, topic
 
 -- What warehouse/statistics.py averages: the tasks that count at each moment, and now, where `moment` is NULL.
 CREATE VIEW _counted_tasks AS
-SELECT experiment, dataset, moment, _hash_of_scores(topic, reference, content),
+SELECT experiment, dataset, moment, _hash_of_scores(topic, reference, content) AS scores,
     list(
         row(topic, reference, content, _content_behind(behind, 'reference'), [flag FOR flag IN flags IF flag <> 'out of date'])
         ORDER BY topic, reference
-    )
+    ) AS tasks
 FROM (FROM _scored_history UNION ALL BY NAME FROM _scored) WHERE content IS NOT NULL
 GROUP BY experiment, dataset, moment;
 

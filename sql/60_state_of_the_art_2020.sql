@@ -8,7 +8,7 @@ WHERE is_current AND (settings -> 'snippets' ->> 'strategy') = 'sentences' GROUP
 
 -- For each dataset, a text that changes whenever its `task_statistics` may.
 CREATE VIEW _task_statistics_inputs AS
-SELECT dataset, concat(any_value(entry), string_agg(content, '' ORDER BY topic))
+SELECT dataset, concat(any_value(entry), string_agg(content, '' ORDER BY topic)) AS inputs
 FROM _imports LEFT JOIN _sentence_runs USING (dataset, topic) WHERE is_current GROUP BY dataset;
 
 CREATE VIEW task_statistics AS

@@ -39,6 +39,19 @@ def test_the_tables_fill_and_variants_share_their_stages(tls, server):
     own = "WHERE experiment = 'ablations/fs-llm-tls'"
     by_size = tls.sql(f"SELECT size, count(*) FROM clusters {own} GROUP BY size ORDER BY size")
     assert tls.sql(f"SELECT size, clusters FROM cluster_sizes {own}") == by_size
+    dates = tls.one("SELECT l FROM tasks")
+    for size, filled in tls.sql(f"SELECT size, tasks_filled FROM cluster_sizes {own}"):
+        assert filled == (tls.one(f"SELECT count(DISTINCT date) FROM clusters {own} AND size >= {size}") >= dates)
+    scores = "date_f1, ar1, ar2, sa_score, sa_date_f1, sa_rouge1, sa_rouge2, sta_rouge1, ce, dace"
+    of_the_task = tls.sql(f"SELECT {scores} FROM task_scores {own}")
+    for view in ("main_comparison", "ablations", "n_sweep", "model_comparison"):
+        assert tls.sql(f"SELECT {scores}, ce_source FROM {view} {own}") == [pytest.approx((*of_the_task[0], "judge"))]
+    evaluating = tls.one(f"SELECT list(asset) FROM scores_and_costs {own} AND NOT is_method")
+    assert (evaluating[0], evaluating[-1]) == ("alignments", "metrics")
+    assert tls.sql("SELECT _is_method_stage('timelines'), _is_method_stage('traces')") == [(True, False)]
+    assert tls("report", "--figures", "paper").code == 0
+    ablations = Path("paper/d-ablations.tex").read_text()
+    assert all(words in ablations for words in ("LLM-TLS + S1+S3", "STA-R1", "DACE"))
     assert tls.one(f"SELECT prompt_tokens FROM scores_and_costs {own} AND asset = 'snippets'") == 12 * 100
 
 

@@ -11,6 +11,8 @@ COVERED_DOTS = """dots => dots.filter(dot => {
     const { x, y, width, height } = dot.getBoundingClientRect();
     return [0.2, 0.5, 0.8].some(at => document.elementFromPoint(x + at * width, y + height / 2) !== dot);
 }).length"""
+FOCUS_IS_UNDER_THE_HEADER = """document.activeElement.getBoundingClientRect().top
+    < document.querySelector('.story[open] > summary').getBoundingClientRect().bottom"""
 CUT_CELLS = "cells => cells.filter(cell => cell.getBoundingClientRect().right > innerWidth).length"
 
 
@@ -49,7 +51,7 @@ def read(page, address, days):
     page.get_by_role("link", name="second").click()
     page.get_by_text("second by pubcount").filter(visible=True).first.click()
     story = page.locator(".story[open]")
-    dots = story.locator("svg a circle").filter(visible=True)
+    dots = story.locator("svg a > *").filter(visible=True)
     story.locator("figure").first.evaluate("figure => figure.scrollIntoView({block: 'center'})")
     assert (dots.count(), dots.evaluate_all(COVERED_DOTS)) == (len(days), 0)
 
@@ -62,6 +64,10 @@ def read(page, address, days):
     dots.nth(12).click()
     for each in sources:
         each.wait_for(state="visible", timeout=5000)
+    entries.last.locator("summary").focus()
+    for _ in days[1:]:
+        page.keyboard.press("Shift+Tab")
+        assert page.evaluate(FOCUS_IS_UNDER_THE_HEADER) is False
     story.get_by_text("Beside the reference").click()
     assert story.locator(".pair").last.is_visible()
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]

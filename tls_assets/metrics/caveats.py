@@ -25,8 +25,13 @@ def score_flags(tasks: Sequence[TaskScores]) -> list[str]:
 def _is_too_long(tasks: Sequence[TaskScores]) -> bool:
     """Says whether the timelines' length alone would raise SA-Score, which measures only recall."""
     # A method is told how many dates to give, but not how many words, so one terse reference proves nothing.
-    dates, words = ([task.get(ratio) or 0 for task in tasks] for ratio in ("length_ratio", "words_ratio"))
-    return max(dates) >= _TIMES_THE_DATES or fmean(words) > _TIMES_THE_WORDS
+    words = fmean(task.get("words_ratio") or 0 for task in tasks)
+    return max(map(_length_ratio, tasks)) >= _TIMES_THE_DATES or words > _TIMES_THE_WORDS
+
+
+def _length_ratio(task: TaskScores) -> float:
+    """Returns the predicted dates for each reference date. Where that isn't stored, it is the dates' R over P."""
+    return task.get("length_ratio") or (task.get("date_r") or 0) / (task.get("date_p") or 1)
 
 
 def is_ranked(flags: Iterable[str]) -> bool:

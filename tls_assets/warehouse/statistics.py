@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 Row = dict[str, object]
 
-_VERSION = 1
+_VERSION = 2
 """Raise it when a table's columns or values change, so that workspaces compute them again."""
 _SUBJECT = dict.fromkeys(("inputs", "experiment", "dataset"), pl.String())
 _SCHEMAS = {

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tls_assets.output import fitted, latex_text
 
-_LABEL_LETTERS, _HEADER_LETTERS, _PROSE_LETTERS = 22, 8, 34
+_LABEL_LETTERS, _HEADER_LETTERS, _PROSE_LETTERS = 22, 9, 34
 _LINES_A_PAGE = 40
 
 

@@ -52,7 +52,7 @@ def _floats(exhibit: Table | Chart, stem: str) -> list[str]:
     if isinstance(exhibit, Chart):
         kind, bodies = "figure", [_PICTURE % f"{stem}.pdf"]
     else:
-        kind = "table*" if len(exhibit.header) > _MOST_IN_A_COLUMN else "table"
+        kind = "table*" if exhibit.of_words or len(exhibit.header) > _MOST_IN_A_COLUMN else "table"
         bodies = [rf"\input{{{stem}{suffix}}}" for suffix in exhibit.files]
     return [_FLOAT % (kind, body, latex_text(exhibit.caption), kind) for body in bodies]
 

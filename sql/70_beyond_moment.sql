@@ -16,8 +16,8 @@ SELECT _leaderboard.*, models['generator'] AS model,
     ) END AS stages,
     CASE WHEN stages = '' THEN 'LLM-TLS' WHEN stages = 'S1+S2+S3+S4' THEN 'FS-LLM-TLS' WHEN stages IS NOT NULL THEN 'LLM-TLS + ' || stages
         WHEN selection = 'files' THEN experiment
-        WHEN clustering = 'events' THEN CASE writing WHEN 'written' THEN 'editorial + cascade' WHEN 'trimmed' THEN 'editorial' END
-        WHEN writing = 'written' THEN 'cascade' WHEN writing = 'trimmed' THEN 'cascade-extractive'
+        WHEN writing = 'written' THEN 'cascade'
+        WHEN writing = 'trimmed' THEN CASE clustering WHEN 'events' THEN 'editorial' ELSE 'cascade-extractive' END
     END AS method
 FROM _leaderboard JOIN configs USING (config);
 

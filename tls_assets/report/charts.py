@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cache, cached_property
 from textwrap import wrap
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from lxml import etree
 from matplotlib import dates, rc_context
-from matplotlib.artist import setp
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
@@ -26,7 +25,7 @@ _BLUE, _GREEN, _ORANGE, _PURPLE, _GREY = "#1f5fbf", "#17794a", "#b8530a", "#7a3f
 # Lengths are in points. A phone's screen and a paper's column take the same drawing.
 _COLUMN, _PAGE, _LEFT, _RIGHT, _LINE, _DOT_PITCH = 243, 690, 36, 10, 11, 11
 _LETTERS_A_LINE, _LARGEST_SIZE = 46, 10
-_STYLE = {
+_STYLE: dict[Any, object] = {
     "font.size": 8,
     "font.sans-serif": ["DejaVu Sans"],
     "axes.spines.top": False,
@@ -70,14 +69,16 @@ class Chart:
     def _saved(self, kind: str, *width: int) -> bytes:
         file = io.BytesIO()
         # The salt keeps the ids of a page's charts apart.
-        style = _STYLE | {"svg.hashsalt": f"{self.caption}{width}"}
-        with rc_context(style), warnings.catch_warnings():
+        with rc_context(_STYLE | {"svg.hashsalt": f"{self.caption}{width}"}), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
             figure = self.draw(*width)
             outlines = figure.findobj(Text) if self.outlined and kind == "pdf" else []
-            setp(outlines, path_effects=[Normal()])
+            for text in outlines:
+                text.set_path_effects([Normal()])
             figure.savefig(file, format=kind, metadata=_NO_METADATA[kind])
-            setp(outlines, path_effects=[])
+            # The next chart may be drawn on the same axes.
+            for text in outlines:
+                text.set_path_effects([])
         return file.getvalue()
 
     def _as_element(self, document: bytes) -> str:
@@ -178,21 +179,14 @@ def _lanes(places: Iterable[float]) -> list[int]:
 
 
 def _join_to_reference(axes: Axes, told: Mapping[date, date | None], heights: Mapping[date, float], row: float) -> None:
-    matches = [(day, entry) for day, entry in told.items() if entry in heights]
+    matches = [(day, entry) for day, entry in told.items() if entry and entry in heights]
     lines = [[(dates.date2num(day), row), (dates.date2num(entry), heights[entry])] for day, entry in matches]
-    colours, styles = ([a if day == entry else b for day, entry in matches] for a, b in ((_GREEN, _ORANGE), "-:"))
+    colours = [_GREEN if day == entry else _ORANGE for day, entry in matches]
+    styles = ["solid" if day == entry else "dotted" for day, entry in matches]
     axes.add_collection(LineCollection(lines, colors=colours, linestyles=styles or "-", linewidths=1), autolim=False)
     filled = [_GREEN if entry else "white" for entry in told.values()]
-    axes.scatter(
-        dates.date2num(list(told)),
-        [row] * len(told),
-        14,
-        filled,
-        marker="D",
-        edgecolors=_GREEN,
-        clip_on=False,
-        zorder=3,
-    )
+    days = dates.date2num(list(told))
+    axes.scatter(days, [row] * len(days), 14, filled, marker="D", edgecolors=_GREEN, clip_on=False, zorder=3)
 
 
 class Estimate(NamedTuple):

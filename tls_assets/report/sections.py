@@ -1,7 +1,7 @@
 """The report's sections about a dataset's experiments as a whole: significance, the paper's tables, and cost."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -47,7 +47,7 @@ class Section(NamedTuple):
 def sections(scope: Scope, columns: Sequence[Ranking]) -> list[Section]:
     """Returns the sections that have something to show."""
     paper_rows = [row for row in scope.rows(_PAPER_ROWS) if row["experiment"] in scope.scores]
-    found = {
+    found: dict[str, Iterable[Chart | Table]] = {
         "Scores and significance": [
             *leaderboard.score_charts(scope, columns),
             *leaderboard.significance_tables(scope, columns),

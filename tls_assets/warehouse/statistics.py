@@ -126,9 +126,9 @@ class _Statistics:
     def wanted(self) -> dict[str, dict[str, Callable[[], Iterator[Row]]]]:
         """Returns, for each table, the work that would fill it, by a hash of all that this work reads."""
         counted = [
-            _Counted(*subject, whole)
-            for *subject, tasks in self._connection.execute("FROM _counted_tasks").fetchall()
-            if (whole := [task for task in tasks if self._results.is_whole("metrics", task[2], quiet=True)])
+            each._replace(tasks=whole)
+            for each in map(_Counted._make, self._connection.execute("FROM _counted_tasks").fetchall())
+            if (whole := [task for task in each.tasks if self._results.is_whole("metrics", task[2], quiet=True)])
         ]
         now = [each for each in counted if each.moment is None]
         baselines = [each for each in now if each.experiment in _BASELINES]

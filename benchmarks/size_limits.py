@@ -113,7 +113,7 @@ def main() -> None:
                 preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (CAP, CAP)),
             )
             code, peak, seconds = done.stdout.split() or ("crashed", "", "")
-            rows.append((name, code, peak, seconds, done.stderr.strip().splitlines()[-1][:100]))
+            rows.append((name, code, peak, seconds, done.stderr.strip().rpartition("\n")[2][:100]))
     print(table_text(["file", "exit", "peak MB", "CPU s", "message"], rows))
     sys.exit(any(code != "2" or name not in message for name, code, _, _, message in rows))
 

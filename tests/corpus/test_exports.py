@@ -3,6 +3,7 @@
 import io
 import random
 import zipfile
+import zlib
 from collections import Counter
 from datetime import date
 
@@ -203,6 +204,7 @@ REPEATED = '<table><table-row number-rows-repeated="999999"><table-cell><p>x</p>
         ("entities.rss", b'<!DOCTYPE a [<!ENTITY b "c">]><rss/>', "defines XML entities"),
         ("bomb.zip", zipped({"a.csv": "x" * 600_000, "b.csv": "x" * 600_000}), "unpacks to more than"),
         ("nested.zip", zipped({"a.zip": zipped({"a.csv": ""})}), "a.zip, and nested archives are not read"),
+        ("packed.pdf", b"1 0 obj<<>>stream\n" + zlib.compress(bytes(10_000_001)), "unpacks to more than"),
         ("long.pdf", as_pdf([], [], []), "limit of 2 pages"),
         ("other.zip", b"text", "not a zip file"),
         ("other.xls", b"text", "not a workbook"),

@@ -17,7 +17,7 @@ CELL_BYTES = 64
 """What a workbook's cell counts for, beside its text."""
 EMPTY_CELLS = 5_000_000
 """The empty cells between a sheet's first cell and its last. The reader of spreadsheets keeps each in memory."""
-PDF_PAGES = 10_000
+PDF_PAGES, PDF_PAGE_BYTES = 10_000, 10_000_000
 FILES_IN_ZIP = 100_000
 ARTICLE_CHARACTERS = 2_000_000
 LINE_CHARACTERS = 200_000_000

@@ -1,6 +1,7 @@
 """Reads a PDF: one article, such as a page printed from a browser, or a database's export."""
 
 import re
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -35,6 +36,7 @@ _WORD_OF_ONE_LETTER = re.compile(
     r"(?<!s)[^aeiouyhlrw\W]|s[b-gjrs]|[lmnr][hlrw]|u[dgt])"
 )
 _LABELLED = re.compile(r"(?:First |Last )?(?:[Pp]ublished|[Uu]pdated|Posted|PUBLISHED|UPDATED|Date:|By )")
+_PICTURE_OR_FONT = re.compile(rb"/Subtype\s*/(?:Image|Type1C|CIDFontType0C|OpenType)|/Length1|/EmbeddedFile")
 _MARGIN = 0.08
 """The share of a page's height, at its top and at its bottom, in which headers and footers stand."""
 _LONG_PARAGRAPH, _CAPITALS = 200, 20
@@ -65,6 +67,7 @@ def read(data: bytes, path: Path, reading: Reading) -> list[Record] | Record:
     """Gives the article, or an export's articles, without the pages' headers and footers."""
     import pypdfium2
 
+    _check_streams(data, path)
     lines: list[_Line] = []
     with library_errors(path, "a PDF"), pypdfium2.PdfDocument(data) as document:
         limits.check_count(len(document), limits.PDF_PAGES, "pages", path)
@@ -81,6 +84,15 @@ def read(data: bytes, path: Path, reading: Reading) -> list[Record] | Record:
         return exported
     printed = (re.search(r"https?://[^\s…]+(?!\S)(?<!\.\.\.)", line.text) for line in lines if line in furniture)
     return _article(content, about, path)._replace(url=next((found[0] for found in printed if found), None))
+
+
+def _check_streams(data: bytes, path: Path) -> None:
+    """Refuses a PDF with a page that unpacks past the limit. PDFium would take a hundred times that in memory."""
+    for start, end in pairwise([*(found.end() for found in re.finditer(rb"(?<!end)stream\r?\n", data)), len(data)]):
+        if not _PICTURE_OR_FONT.search(data[max(0, start - 500) : start].rpartition(b" obj")[2]):
+            with suppress(zlib.error):
+                size = len(zlib.decompressobj().decompress(data[start:end], limits.PDF_PAGE_BYTES + 1))
+                limits.check_size(size, path, unpacked=True, limit=limits.PDF_PAGE_BYTES)
 
 
 def _lines(text: Any, page: int, bottom: float, top: float) -> Iterator[_Line]:

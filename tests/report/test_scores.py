@@ -87,9 +87,7 @@ def test_leads_are_tested_as_compare_does_and_a_partial_run_is_not_best(tls, tmp
     "expected",
     [
         {f"fs-llm-tls[{SERVER}]": "fs-llm-tls", "datewise[clusters.ranker=size]": "datewise (ranker=size)"},
-        {
-            {"datewise[clusters.candidates=pm,clusters.ranker=size]": "datewise (candidates=pm, ranker=size)"},
-        },
+        {"datewise[clusters.candidates=pm,clusters.ranker=size]": "datewise (candidates=pm, ranker=size)"},
         {"fs-llm-tls": "fs-llm-tls", f"fs-llm-tls[{SERVER}]": "fs-llm-tls (server=127.0.0.1:8000)"},
         {f"e[{SERVER},judge.model=org/big,selection.n={n}]": f"e (n={n})" for n in (0.25, 0.5)},
         {f"e[generator.model={org}/m]": f"e (model={org}/m)" for org in "ab"},

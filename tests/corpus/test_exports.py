@@ -48,6 +48,20 @@ def test_real_layouts(shared, name, count, first, last):
         assert field not in " ".join(titles + texts)
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("cut-off-content.json", "placeholder-articles.json", "html-in-body.json", "news-please.json"),
+        *("many-articles-one-file.txt", "date-then-weekday", "article-inside-aside", "lead-in-teaser", "related-links"),
+    ],
+)
+def test_awkward_files_read_like_the_clean_one(shared, name):
+    clean, found = (read(shared / "awkward" / each) for each in ("control.csv", name))
+    assert [(day, title, text[:60]) for day, title, text in found] == [
+        (day, title, text[:60]) for day, title, text in clean
+    ]
+
+
 def test_a_download_that_broke_off_keeps_its_last_article(tmp_path):
     assert read(saved(tmp_path, "a.txt", FACTIVA[: FACTIVA.rindex("Document")])) == RIGHT
 

@@ -6,7 +6,9 @@ from html import unescape
 from html.entities import html5
 
 _ENTITY = re.compile(r"&(?:#\w+|(\w+));")
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\N{SOFT HYPHEN}\N{ZERO WIDTH SPACE}\N{WORD JOINER}\ufeff]")
+_INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\N{SOFT HYPHEN}\N{ZERO WIDTH SPACE}\N{WORD JOINER}\ufeff]"
+)
 _ODD_FORM = re.compile("[ﬀ-ﬆ\N{NO-BREAK SPACE}\u2000-\u200a\u202f]")
 # UTF-8 that was read as Windows-1252 or Mac Roman has one of these in each garbled character.
 _GARBLED = re.compile("[âÃÂÅÄÐÑÎÏØÙã-í][^\x00-\x7f]|Ã |‚Ä|√")

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 _TOTAL = re.compile(r"(?i)total_?(?:results|articles|count|hits)?|hits|(?:num_?)?found")
 _WRAPPERS = ("articles", "results", "data", "items", "docs", "records", "rows", "response", "news", "stories", "posts")
-_BETWEEN = re.compile(r"[\s,\ufeff]*")
+_BETWEEN = re.compile(r"(?:[\s,\ufeff]|```\w*)*+")
 
 
 def read(text: str, path: Path, reading: Reading) -> list[Record]:

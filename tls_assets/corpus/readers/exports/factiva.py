@@ -17,7 +17,7 @@ _NOT_A_HEADLINE = re.compile(
     r"Factiva|Dow Jones|Factiva Dow Jones|Page \d+ of \d+.*|https?://\S+|(?:By|Von|Par|Por) [A-Z].*|Skip to .*|.*@.*"
     r"|.*\b(?i:correspondents?|reporters?|editor|writers?)(?: in [A-Z].*)?"
 )
-_HEAD, _ABOVE = 16, 4
+_HEAD, _ABOVE = 16, 5
 
 
 def articles(text: str) -> list[Record]:
@@ -57,7 +57,8 @@ def _plain(blocks: list[str]) -> Record:
     lines = lines[max(0, next((n for n, (_, line) in enumerate(lines) if _WORDS.fullmatch(line)), 0) - _ABOVE) :]
     head = [line for _, line in lines[:_HEAD]]
     length = next((n for n, line in enumerate(head) if _WORDS.fullmatch(line)), 0)
-    at, date = next(((n, date) for n, line in enumerate(head) if n >= length and (date := date_line(line))), (0, None))
+    dates = [(n, date) for n, line in enumerate(head) if (date := date_line(line))]
+    at, date = min(dates, key=lambda found: abs(found[0] - length), default=(0, None))
     length = length or at
     end = next((n for n, line in enumerate(head) if n > at and _LANGUAGE.fullmatch(line)), None)
     rights = next((n for n, line in enumerate(head) if n > at and _RIGHTS.search(line)), None)

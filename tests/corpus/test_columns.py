@@ -27,6 +27,8 @@ def first(column, **record):
         ("day,month,year", "{day.day},{day:%B},{day:%Y}"),
         ("year,month,date,day", "{day:%Y,%m,%d,%A}"),
         ("year,month,day,date", "2020,1,1,{day}"),
+        ("pub_year,pub_month,pub_day", "{day:%Y,%m,%d}"),
+        ("Tag,Monat,Jahr", "{day:%d,%m,%Y}"),
         ("time,day", "09:30,{day}"),
         ("date_scraped,published", "2021-07-02,{day}"),
         ("Last.seen.date,href", "2021-07-02,/{day:%Y/%m/%d}/ferry/index.html"),
@@ -101,6 +103,7 @@ def test_the_first_page_of_an_answer_is_pointed_out(tmp_path, answer):
     [
         ("The Sound Post", "", "3 of 3 articles have the headline 'The Sound Post'"),
         (None, "\nLoad-Date: July 1, 2021", "3 of 3 texts hold a field such as 'Load-Date:'"),
+        (None, "\nTugs come\n4 May 2021\nThey came.\nTugs go\n5 May 2021\nThey left.", "like several articles"),
         (None, "\nDate: 4 May 2021\nTugs came.\nDate: 5 May 2021\nThey left.", "like several articles"),
     ],
 )

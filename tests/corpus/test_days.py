@@ -163,6 +163,12 @@ def test_weekdays_can_show_that_utc_is_right():
     )
 
 
+def test_times_that_all_lie_within_minutes_are_doubtful():
+    with warns("like times of scraping"):
+        found = doubts([{"date": f"2021-07-02 09:3{n}", "text": f"Report {n}."} for n in range(5)])
+    assert found == [("2021-07-02", True)] * 5
+
+
 def test_early_hours_in_an_unknown_zone_are_doubtful():
     evenings = stamped("01:30", "It sank today.", "Tugs came tonight.")
     with warns("2 of 2 articles have a doubtful day: .*UTC.*--timezone"):

@@ -77,6 +77,13 @@ MODIFIED = '<meta property="article:modified_time" content="2022-11-20T10:00:00Z
         ("2021-05-03.html", page(MODIFIED)),
         ("2021-05-03.html", page('<meta itemprop="copyrightYear" content="2026">')),
         ("3 May 2021.html", page(above='<header><span class="date">Friday, July 2, 2021</span></header>')),
+        ("a.html", page(byline="<p>By Ann Lee and Bo Wu, staff writers, on May 3, 2021 at 3:04 p.m.</p>")),
+        ("a.html", page().replace("</article>", "<footer>Posted on May 3, 2021</footer></article>")),
+        (
+            "a.html",
+            page(byline="<p>3 May 2021</p>") + "<article><h1><a href=b>Mill burns</a></h1>9 June 2021</article>",
+        ),
+        ("a.txt", f"7/2/21, 9:31 AM {TITLE}\n{TITLE}\nPublished May 3, 2021\n\n{LEAD} {FILLER}\nhttps://a.example 1/1"),
         ("a.txt", f"{TITLE}\nUpdated June 9, 2021\nBy Ann Lee | May 3, 2021\n\n{LEAD} {FILLER}"),
     ],
     ids=lambda value: value[:16],

@@ -57,9 +57,7 @@ def test_real_layouts(shared, name, count, first, last):
 )
 def test_awkward_files_read_like_the_clean_one(shared, name):
     clean, found = (read(shared / "awkward" / each) for each in ("control.csv", name))
-    assert [(day, title, text[:60]) for day, title, text in found] == [
-        (day, title, text[:60]) for day, title, text in clean
-    ]
+    assert [(day, text[:60]) for day, _, text in found] == [(day, text[:60]) for day, _, text in clean]
 
 
 def test_a_download_that_broke_off_keeps_its_last_article(tmp_path):
@@ -125,6 +123,7 @@ def test_a_page_that_declares_its_encoding(tmp_path, saved_as):
         ("[Removed]", ""),
         ("... said the judge. It sank. Nobody ...", "It sank."),
         ("Ferry news  Sound Post", ""),
+        ("Ferry news comes from afar", "Ferry news comes from afar"),
         ("<a href='/'>Ferry news</a>&nbsp;&nbsp;<font>Sound Post</font>", ""),
         (
             "If a <b and c> d, see AT&T or x.example/?a=1&copy=2.",

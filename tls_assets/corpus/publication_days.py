@@ -44,12 +44,16 @@ def stamps_of(records: Sequence[Record], source: str, reading: Reading) -> list[
     scraped = 2 * sum(late) > len(late) and not reading.date_column and not records[0].name
     if scraped:
         log.warning(f"{source}: most dates are later than the articles' addresses show, so the addresses' were taken")
+    times = [stamp.moment.replace(tzinfo=None) for stamp, _ in dated if stamp.moment.time() != time()]
+    at_once = len(times) == len(dated) >= 5 and max(times) - min(times) < timedelta(minutes=15)
     for stamp, linked in dated:
         month_only = len(firsts) >= 3 and 2 * len(firsts) > len(days) and stamp.moment.day == 1
-        if linked and (scraped or month_only):
+        if linked and (scraped or month_only or at_once):
             stamp.moment, stamp.doubt = linked, None
         elif month_only:
             stamp.doubt = f"most dates are the first of a month, so {_MONTH_ONLY}"
+        elif at_once:
+            stamp.doubt = "all dates lie within minutes of each other, like times of scraping"
     return stamps
 
 

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,10 @@ _LONGEST_HEADER, _LONGEST_NAME = 20_000, 200
 _OF_ANOTHER_THING = re.compile(r"(?i)(?:source|author|byline|image|publisher|media|thumbnail|user|tag|video)s?[./]")
 _NO_CONTENT = re.compile(r":?-*:?|```\w*")
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
-_DATE_PARTS = ("year", "month", "day")
+_DATE_PART = re.compile(
+    r"(?i)(?:pub[a-z]*|date|start)?[_. ]?(?:(?P<year>year|jahr|année|año|anno)|(?P<month>month|monat|mois|mese?)"
+    r"|(?P<day>day|tag|jour|día|giorno))|(?P<date>date)"
+)
 
 Found = dict[str, int | None]
 """Where each of our columns stands in a header."""
@@ -91,15 +94,22 @@ class Columns:
 
 def with_whole_date(row: Mapping[str, Any]) -> dict[str, Any]:
     """Joins a row's year, month and day, where they have a column each, into a column `date` in their place."""
-    keys = {key.lower(): key for key in row}
-    if "year" not in keys or not keys.keys() & _DATE_PARTS[1:]:
+    keys = _date_parts(tuple(row))
+    if "year" not in keys or "month" not in keys:
         return dict(row)
-    year, month, day = (str(row.get(keys.get(part, part)) or "").strip().removesuffix(".0") for part in _DATE_PARTS)
+    year, month, day, whole = (
+        str(row.get(keys.get(n, "")) or "").strip().removesuffix(".0") for n in _DATE_PART.groupindex
+    )
     # Some tables call the day of the month "date", and keep the weekday under "day".
-    day = next((each for each in (day, str(row.get(keys.get("date", ""), ""))) if re.fullmatch(r"\d\d?", each)), "")
+    day = next((each for each in (day, whole) if re.fullmatch(r"\d\d?", each)), "")
     joined = "-".join(filter(None, (year, month, day))) if month.isdigit() else f"{day} {month} {year}".strip()
-    rest = {key: value for key, value in row.items() if key.lower() not in _DATE_PARTS}
-    return rest | {keys.get("date", "date"): joined} if len(str(row.get(keys.get("date", ""), ""))) < 3 else rest
+    rest = {key: value for key, value in row.items() if key not in keys.values()}
+    return rest | {"date": row[keys["date"]] if len(whole) > 2 else joined}
+
+
+@lru_cache
+def _date_parts(header: tuple[str, ...]) -> dict[str | None, str]:
+    return {found.lastgroup: key for key in header if (found := _DATE_PART.fullmatch(key))}
 
 
 def _split(line: str) -> tuple[str, list[str]]:

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 _HOLDS_THE_VALUE = ("paragraphs", "sections", "text", "content", "rendered", "main", "value", "$t", "#text", "$date")
 _SENTENCE = re.compile(r"(?:\b[^\W\dA-Z_]+,? ){3}.{0,400}?[.!?…]|[^\W\da-zA-Z_]{8}[。！？]")
 _NOT_PUBLICATION = re.compile(
-    r"(?i)scrap|crawl|seen|download|fetch|retriev|collect|access|modif|updat|ingest|load|saved"
+    r"(?i)scrap|crawl|seen|download|fetch|retriev|collect|access|modif|updat|ingest|(?<!up)load|saved"
 )
 _NOT_THE_PAGE = re.compile(r"(?i)image|img|thumb|photo|pic|video|icon|logo|author|feed|rss|comment")
 _SAMPLE, _DEPTH, _SHORTEST_CUT = 200, 3, 80
@@ -108,7 +108,8 @@ def _keys(rows: list[_Row], reading: Reading, source: str) -> _Keys:
         return [key for key, values in filled.items() if 2 * sum(bool(test(each)) for each in values) > len(values)]
 
     if not keys["url"]:
-        keys["url"] = holding(_is_address, (key for key in others if not _NOT_THE_PAGE.search(key)))
+        keys["url"] = holding(_is_address, (key for key in others + keys["outlet"] if not _NOT_THE_PAGE.search(key)))
+    keys["title"] = keys["title"] or [key for key in others if plain(key).endswith(("headline", "title"))][:1]
     keys["rough_date"] = []
     if not reading.date_column:
         dates = keys["date"] + holding(_is_date, others)

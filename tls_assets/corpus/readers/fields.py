@@ -39,6 +39,7 @@ _CUT = re.compile(
 _TRAILING_OFF = re.compile(rf"{_ELLIPSIS}$")
 _SYNDICATED = re.compile(r"[^(\n]{0,30}\([^()\n]{0,300}Delivered by \w+ ?\)\s*")
 _OUTLET_AT_THE_END = re.compile(r"(.+) [-|–—] (.{2,60})")
+_OUTLET_ALONE = re.compile(r"(?!\s[a-z]+\s|[,:]).{0,60}", re.S)
 _REDIRECT = re.compile(r"https?://(?:www|news)\.(?:google|bing)\.[a-z.]+/[\w/.]*\?(?:.*&)?(?:url|q)=(https?[:%][^&]+)")
 _AGGREGATOR = re.compile(r"https?://(?:news\.google\.|www\.google\.[a-z.]+/url)")
 
@@ -103,7 +104,7 @@ def _whole_sentences(text: str, beside: list[str], title: str, language: str) ->
         return Text("", was_placeholder=True)
     is_unfinished = not SENTENCE_END.search(text[-3:])
     # An aggregator's description is the headline and the outlet's name.
-    if title and is_unfinished and text.startswith(title) and len(text) < len(title) + 60:
+    if title and is_unfinished and text.startswith(title) and _OUTLET_ALONE.fullmatch(text, len(title)):
         return Text("")
     if credit := _SYNDICATED.match(text):
         # Syndicated blogs mark each link with a number.

@@ -1,8 +1,8 @@
 """What the readers of laid-out text share: paragraphs, lines that give a date, and lines broken to a width."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 from tls_assets.corpus.days import is_weekday, written_dates
 
@@ -75,19 +75,17 @@ def is_credit_line(line: str) -> bool:
         return False
     words = len(re.findall(r"\b[a-z]{3,}\b", line))
     opens_as_one = _BYLINE.match(line) or _PUBLISHED.match(line) or _UPDATED.match(line)
-    if SENTENCE_END.search(line):
+    if SENTENCE_END.search(line) and not line.endswith((" a.m.", " p.m.")):
         return bool(date_line(line) or (opens_as_one and words < 2))
     return bool(date_line(line) or words < (7 if opens_as_one else 2))
 
 
-def opening_lines(lines: Iterable[str]) -> Iterator[str]:
-    """Gives the lines below a headline up to the third sentence, among which an article's date stands."""
-    sentences = 0
-    for line in islice(lines, _OPENING_LINES):
-        sentences += len(line) > _SHORTEST_FULL_LINE and bool(SENTENCE_END.search(line))
-        if sentences > 2 or OTHER_STORIES.fullmatch(line):
-            return
-        yield line
+def dates_below_headline(lines: Sequence[str]) -> tuple[str | None, str | None]:
+    """Finds the dates of publication and of an update: before the third sentence, or else labelled at the foot."""
+    own = list(takewhile(lambda line: not OTHER_STORIES.fullmatch(line), lines))
+    sentences = [n for n, line in enumerate(own) if len(line) > _SHORTEST_FULL_LINE and SENTENCE_END.search(line)]
+    published, updated = credited_dates(own[: min([*sentences[2:], _OPENING_LINES])])
+    return published or credited_dates(line for line in lines if _PUBLISHED.search(line[:20]))[0], updated
 
 
 def credited_dates(lines: Iterable[str]) -> tuple[str | None, str | None]:

@@ -19,8 +19,8 @@ from tls_assets.corpus.readers.layout import (
     SENTENCE_END,
     credited_dates,
     date_line,
+    dates_below_headline,
     is_credit_line,
-    opening_lines,
     unwrapped,
 )
 from tls_assets.corpus.readers.records import Reading, Record
@@ -189,11 +189,9 @@ def _article(lines: list[_Line], about: dict[str, str], path: Path) -> Record:
         elsewhere = bool(OTHER_STORIES.fullmatch(text)) or (elsewhere and len(text) < _LONG_PARAGRAPH)
         if not elsewhere and not is_credit_line(text) and (SENTENCE_END.search(text) or len(text) > _LONG_PARAGRAPH):
             body.append(text)
-    # Some sites give the day of publication at the article's foot.
-    labelled = (text for text in texts if _LABELLED.match(text) and not text.startswith("By"))
     main = {line.depth for line in _main_columns(below)}
     near = [block.text for block in blocks[at + 1 :] if block.depth in main or block.size < 0.9 * body_size]
-    published, updated = credited_dates([*opening_lines(near), *labelled])
+    published, updated = dates_below_headline(near)
     record = Record(str(path), published, texts[at] if at >= 0 else None, [unwrapped("\n\n".join(body))])
     above, _ = credited_dates(reversed(texts[: max(at, 0)]))
     # A site's top bar shows the day on which the page was printed.

@@ -13,6 +13,8 @@ from tls_assets.corpus.tables import Columns
 
 _FIELD = re.compile(r"[*_]*([A-Za-z][\w -]{1,24}?)[*_]*\s*[:=][*_]*\s*(.*)")
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(.*?)\n\1\s*\n", re.S)
+# The header and footer of a page that a browser printed.
+_PRINT_MARKS = re.compile(r"^\f?(?:\d\d?/\d\d?/\d{2,4}, \d\d?:\d\d(?: [AP]M)?+ +\S.{10,}|https?://\S+ +\d+/\d+)$", re.M)
 _HEAD_LINES, _TITLE_LENGTH, _CREDIT_LENGTH = 8, 200, 50
 _SENTENCE_ENDS = (".", '."', ".”", ",", "。")
 
@@ -33,7 +35,7 @@ def read_markdown(text: str, path: Path, reading: Reading) -> Record:
 
 def one_article(text: str, path: Path, reading: Reading) -> Record:
     """Parts an article's text from its head: fields such as `Date: ...`, a headline, the outlet and a date."""
-    text, columns = text.strip(), reading.columns
+    text, columns = _PRINT_MARKS.sub("", text).strip(), reading.columns
     check_length(text, str(path))
     fields: dict[str, str] = {}
     if front := _FRONT_MATTER.match(text):
@@ -46,7 +48,7 @@ def one_article(text: str, path: Path, reading: Reading) -> Record:
     head = [n for n, line in enumerate(lines) if line.strip()][:_HEAD_LINES]
     for n, raw in enumerate(lines):
         line = raw.strip()
-        if n not in head:
+        if n not in head or (credits and any(above.endswith(_SENTENCE_ENDS) for above in body[-3:])):
             body.append(raw)
         elif (field := _field(line, columns)) and not field.keys() & fields.keys():
             fields |= field

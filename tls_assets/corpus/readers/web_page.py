@@ -10,7 +10,7 @@ from tls_assets.corpus import limits
 from tls_assets.corpus.days import written_dates
 from tls_assets.corpus.decoding import library_errors
 from tls_assets.corpus.readers.exports import split_export
-from tls_assets.corpus.readers.layout import OTHER_STORIES, credited_dates, is_credit_line, opening_lines
+from tls_assets.corpus.readers.layout import OTHER_STORIES, dates_below_headline, is_credit_line
 from tls_assets.corpus.readers.markup import BESIDE_THE_TEXT, html_text, html_tree
 from tls_assets.corpus.readers.records import Reading, Record
 
@@ -52,7 +52,8 @@ def _article(root: Any, path: Path) -> Record:
     )
     if found is None:
         return Record(str(path))
-    lines = [line for line in (found.text or "").split("\n") if line != found.title and not is_credit_line(line)]
+    numbered = enumerate((found.text or "").split("\n"))
+    lines = [line for n, line in numbered if n > 2 or not (line == found.title or is_credit_line(line))]
     # The extractor takes a lead for a teaser, if that is what the site calls the part before its paywall.
     flowing = " ".join(" ".join(lines).split())
     lead = takewhile(lambda paragraph: paragraph[:40] not in flowing, opening)
@@ -76,20 +77,26 @@ def _stated_dates(root: Any) -> tuple[str | None, str | None]:
         *_IN_LINKED_DATA.findall(" ".join(root.xpath("//script[contains(@type, 'json')]/text()"))),
     ]
     # The site's own bar, above the article, shows the day on which the page was saved.
-    article = deepcopy(next(iter(root.xpath("(//h1)[last()]/ancestor::article[1] | /html/body[not(.//h1)]")), root))
+    headline = _headline(root)
+    article = deepcopy(next(headline.iterancestors("article", "main"), root))
     for stamp in article.xpath(".//time[@datetime] | .//*[@itemprop='datePublished'][@content]"):
         label = "Updated" if _MODIFICATION.search(f"{stamp.values()} {_text(stamp)}") else ""
         stamp.text, stamp[:] = f" {label} {stamp.get('datetime') or stamp.get('content')} ", []
-    headline = _text(next(iter(article.xpath(".//h1")[-1:]), article))
     for part in article.iter("footer"):
         part.tag = "div"
     lines = html_text(article).replace("\n\n", "\n").split("\n")
-    start = lines.index(headline) + 1 if article.tag != "article" and headline in lines else 0
-    published, updated = credited_dates(opening_lines(line for line in lines[start:] if line != headline))
+    start = lines.index(_text(headline)) if article.tag == "html" and _text(headline) in lines else 0
+    published, updated = dates_below_headline([line for line in lines[start:] if line != _text(headline)])
     candidates = [*stated, published, *(value for _, value in named)]
     return next((each for each in candidates if each and any(written_dates(each[:100]))), None), next(
         iter(updates), updated
     )
+
+
+def _headline(root: Any) -> Any:
+    """Finds the article's heading. A site's name and its teasers may be headings too, but earlier, or links."""
+    title = root.findtext(".//title") or ""
+    return max(root.xpath("//h1")[::-1], key=lambda h1: (h1.find(".//a") is None, _text(h1) in title), default=root)
 
 
 def _surroundings(root: Any) -> list[Any]:
@@ -130,6 +137,7 @@ def _opening(root: Any) -> list[str]:
         and len(text := _text(paragraph)) > 40
         and text.endswith((".", '."', ".”", "。"))
         and not _is_teaser(paragraph)
+        and not is_credit_line(text)
         and not _NO_LEAD.search(" ".join(paragraph.xpath("ancestor-or-self::*[not(.//h1)]/@class")))
     ]
 

@@ -161,6 +161,12 @@ def test_a_printed_page_has_its_articles_day_and_text_without_the_print_marks(tm
     assert read_articles(path, Reading(), Counter())["url"][0] == "https://post.example/ferry"
 
 
+def test_a_printed_page_keeps_its_text_under_a_subheading_and_loses_its_teasers(tmp_path):
+    text = f"{LEAD}\nMost are safe\n{REST}\nMost read\nMill burns\nA fire took the mill."
+    content = as_pdf([(TITLE, 24, 70, 100), ("3 May 2021", 11, 70, 130), *typeset(text, top=160)])
+    assert read(saved(tmp_path, "a.pdf", content)) == [(DAY, TITLE, f"{LEAD} {REST}")]
+
+
 def test_the_day_of_printing_dates_nothing(tmp_path):
     path = saved(tmp_path, "a.pdf", as_pdf(printed(1, (TITLE, 24, 70, 100), *typeset(LEAD, top=140))))
     with warns(r"a\.pdf: it has no date"), pytest.raises(InputError, match="1 undated"):

@@ -31,8 +31,7 @@ _FIGURES_IN_PATH = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_./]?)(0[1-9]|1[0-2])\2
 _THREE_PAIRS = re.compile(r"\s*(\d\d)([-/.])(\d\d)\2(\d\d)(?![\d/:-])")
 _DIGITS_ONLY = re.compile(r"(?:1[5-9]|2[01])\d{6}(?:\d\d){0,3}")
 _CLOCK = re.compile(r"\d\d?:\d\d.*")
-_LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt", "sv", "da", "nb", "fi", "pl", "cs", "hu", "ro", "el", "tr")
-_LANGUAGES += ("ru", "uk")
+_LANGUAGES = re.findall(r"\w+", "en de fr es it nl pt sv da nb fi pl cs hu ro el tr ru uk")
 _LONGEST_DATE = 150
 
 

@@ -30,10 +30,10 @@ def updated(earlier: list[Article], later: list[Article], *, by_words: bool) -> 
     known, still_there = set(map(_content, earlier)), set(map(_content, later))
     addresses = Counter((each.url, each.published) for each in earlier)
     versions = defaultdict(list)
-    for old in earlier:
+    for each in earlier:
         # An address that several of a day's articles share is a site's, and not an article's.
-        if _content(old) not in still_there and (addresses[old.url, old.published] == 1 if old.url else by_words):
-            versions[old.url, old.published].append((old, _words(old)))
+        if _content(each) not in still_there and (addresses[each.url, each.published] == 1 if each.url else by_words):
+            versions[each.url, each.published].append((each, _words(each)))
     replaced, spared, added = {}, {}, []
     for new in later:
         words = _words(new)

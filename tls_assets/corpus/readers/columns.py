@@ -24,6 +24,7 @@ _NOT_PUBLICATION = re.compile(
     r"(?i)scrap|crawl|seen|download|fetch|retriev|collect|access|modif|updat|ingest|(?<!up)load|saved"
 )
 _NOT_THE_PAGE = re.compile(r"(?i)image|img|thumb|photo|pic|video|icon|logo|author|feed|rss|comment")
+_SINGLE_FIELDS = ("date", "rough_date", "title", "url", "id", "outlet")
 _SAMPLE, _DEPTH, _SHORTEST_CUT = 200, 3, 80
 
 _Row = dict[str, Any]
@@ -81,14 +82,14 @@ def _unwrapped(value: Any, depth: int) -> Any:
 def _records(rows: list[tuple[str, _Row]], reading: Reading, source: str) -> list[Record]:
     keys = _keys([row for _, row in rows], reading, source)
     texts = [_with_cuts_marked([row.get(key) for _, row in rows]) for key in keys["text"] + keys["summary"]]
-    fields = [name for name in Record._fields if name in keys]
+    rough_source = f"the column {keys['rough_date'][0]!r}" if keys["rough_date"] else ""
+
+    def cells(row: _Row) -> _Row:
+        filled = {name: [row[key] for key in keys[name] if row.get(key) not in (None, "")] for name in _SINGLE_FIELDS}
+        return {name: values[0] for name, values in filled.items() if values}
+
     return [
-        Record(
-            place,
-            texts=[column[n] for column in texts],
-            rough_source=f"the column {keys['rough_date'][0]!r}" if keys["rough_date"] else "",
-            **{name: next((row[key] for key in keys[name] if row.get(key) not in (None, "")), None) for name in fields},
-        )
+        Record(place, texts=[column[n] for column in texts], rough_source=rough_source, **cells(row))
         for n, (place, row) in enumerate(rows)
     ]
 

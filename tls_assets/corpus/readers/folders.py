@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -117,14 +118,21 @@ def _files(path: Path, depth: int) -> Iterator[_File]:
     """Lists the files at a path, inside its folders and zips too."""
     if depth > limits.NESTING:
         raise InputError(f"{path}: folders are nested over {limits.NESTING} deep")
-    if path.is_file():
-        yield from _zipped_files(path) if suffix(path) == ".zip" else [_File(path, partial(read_bytes, path))]
+    if path.is_file() and suffix(path) == ".zip":
+        try:
+            yield from _zipped_files(path)
+        except InputError as error:
+            if not depth:
+                raise
+            log.warning(f"Skipped {error}")
+    elif path.is_file():
+        yield _File(path, partial(read_bytes, path))
     elif not path.is_dir() or (path.is_symlink() and path.parent.resolve().is_relative_to(path.resolve())):
         log.warning(f"Skipped {path}: it is neither a file nor a folder of its own")
     else:
         names = {entry.name for entry in path.iterdir()}
         for name in sorted(names):
-            if _is_wanted(name, names, path):
+            if not _is_left_out(name, names):
                 yield from _files(path / name, depth + 1)
 
 
@@ -143,16 +151,12 @@ def _zipped_files(path: Path) -> Iterator[_File]:
         raise InputError(
             f"{path}: holds {min(packed)}, and nested archives are not read. Unpack it, and give the folder"
         )
-    folders = {parent.as_posix() for name in names for parent in Path(name).parents[-limits.NESTING : -1]}
-    unwanted = {name for name in sorted(folders | names) if not _is_wanted(name, names, path)}
-    for name in sorted(names - unwanted):
-        if not any(parent.as_posix() in unwanted for parent in Path(name).parents[-limits.NESTING :]):
+    for name in sorted(names):
+        if not any(_is_left_out(part, names) for part in accumulate(name.split("/")[: limits.NESTING], "{}/{}".format)):
             yield _File(path / name.lstrip("/"), partial(load, name))
 
 
-def _is_wanted(name: str, beside: set[str], folder: Path) -> bool:
-    """Leaves out a system's hidden files, and the folder in which a browser saves a page's scripts and adverts."""
-    if name.endswith("_files") and any(name.removesuffix("_files") + ending in beside for ending in _PAGES):
-        log.info(f"Skipped {folder / name}: it holds the parts of a saved page")
-        return False
-    return not Path(name).name.startswith((".", "~$", "__MACOSX"))
+def _is_left_out(name: str, beside: set[str]) -> bool:
+    """Tells whether a name is a system's hidden file, or the folder of a saved page's scripts and adverts."""
+    is_of_a_page = name.endswith("_files") and any(name.removesuffix("_files") + ending in beside for ending in _PAGES)
+    return is_of_a_page or Path(name).name.startswith((".", "~$", "__MACOSX"))

@@ -9,8 +9,8 @@ from tls_assets.corpus.days import is_weekday, written_dates
 ADDRESS = re.compile(r"^https?://\S+$", re.M)
 SENTENCE_END = re.compile(r"[.!?。！？][\"”’'»“)\]]{0,2}$")
 OTHER_STORIES = re.compile(
-    r"(?:latest|related|more|most|top|other|recommended|trending|popular|also|see also|read (?:more|next|also)"
-    r"|you (?:may|might))\b[^.]{0,30}",
+    r"(?:most (?:read|popular|viewed)|(?:latest|more|top|other) (?:stories|articles|news|headlines|from|on|in)|related"
+    r"|recommended|trending|popular|see also|read (?:more|next|also)|you (?:may|might))\b[^.]{0,30}",
     re.I,
 )
 """Matches a heading over links to other stories."""

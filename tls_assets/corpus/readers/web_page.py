@@ -70,7 +70,7 @@ def _stated_dates(root: Any) -> tuple[str | None, str | None]:
     tags = [
         (" ".join(meta.xpath("@name | @property | @itemprop")), meta.get("content", "")) for meta in root.iter("meta")
     ]
-    updates = [value for name, value in tags if _MODIFICATION.search(name) and any(written_dates(value[:100]))]
+    updates = [value for name, value in tags if _MODIFICATION.search(name)]
     named = [(name, value) for name, value in tags if _PUBLICATION.search(name) and not _MODIFICATION.search(name)]
     stated = [
         *(value for name, value in named if "pub" in name.lower()),
@@ -87,10 +87,11 @@ def _stated_dates(root: Any) -> tuple[str | None, str | None]:
     lines = html_text(article).replace("\n\n", "\n").split("\n")
     start = lines.index(_text(headline)) if article.tag == "html" and _text(headline) in lines else 0
     published, updated = dates_below_headline([line for line in lines[start:] if line != _text(headline)])
-    candidates = [*stated, published, *(value for _, value in named)]
-    return next((each for each in candidates if each and any(written_dates(each[:100]))), None), next(
-        iter(updates), updated
-    )
+    return _first_date([*stated, published, *(value for _, value in named)]), _first_date([*updates, updated])
+
+
+def _first_date(values: list[str | None]) -> str | None:
+    return next((value for value in values if value and any(written_dates(value[:100]))), None)
 
 
 def _headline(root: Any) -> Any:

@@ -27,6 +27,8 @@ test: $(VENV)/.dev
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/deno lint tls_assets/report/templates/*.js
+	$(BIN)/deno fmt --check --line-width 120 tls_assets/report/templates/*.js
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 

@@ -153,7 +153,7 @@ def test_summarize_and_run_give_the_same_timeline_for_every_preset(tls, server, 
     ARTICLES.write_csv(tmp_path / "d.csv")
     assert tls("import", "d.csv", "--name", "d", "--keyword", "cave").code == 0
     server_settings = f"generator.base_url={server.url}", "generator.model=scripted", "judge.enabled=false"
-    bounds = ["task.start=2018-06-26", "task.cutoff=2018-07-08"]
+    bounds = ["task.start=2018-06-26", "task.end=2018-07-08"]
     for preset in (name for name in presets() if not name.startswith("oracle")):
         # These presets take a benchmark's own date tags, and a user's file has none.
         model = [*server_settings, *["snippets.tagger=own"] * preset.endswith("news-tls")]

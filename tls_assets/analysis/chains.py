@@ -1,5 +1,6 @@
 """An experiment's results as chains of keys: each score or timeline with exactly what it was computed from."""
 
+import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -7,6 +8,8 @@ from typing import Any
 import polars as pl
 
 from tls_assets.errors import InputError, closest
+from tls_assets.experiment.settings import TaskSettings
+from tls_assets.timeline import Span
 from tls_assets.warehouse.catalogue import query, records
 from tls_assets.warehouse.results import Results
 from tls_assets.warehouse.workspace import Workspace
@@ -41,6 +44,8 @@ class Chain(Mapping[str, pl.DataFrame]):
     lapsed: list[str]
     """The kinds of premise that no longer hold, such as `reference`."""
     results: Results
+    days: Span
+    """The first and last day that the experiment lets an entry have."""
 
     def __getitem__(self, asset: str) -> pl.DataFrame:
         return self.results.read("references" if asset == "reference" else asset, self.contents[asset])
@@ -105,14 +110,16 @@ def state(
     rows = [row for row in rows if as_scored or not row["scored"]]
     scored, results = {row["topic"] for row in rows if row["scored"]}, results or Results(workspace)
     chains = {
-        (row["topic"], row["reference"]): _chain(row, results)
+        (row["topic"], row["reference"]): _chain(workspace, row, results)
         for row in sorted(rows, key=lambda row: (row["topic"], row["reference"] or 0))
         if row["scored"] or row["topic"] not in scored
     }
     return State(name, matching[-1]["run_id"], runs, chains)
 
 
-def _chain(row: Row, results: Results) -> Chain:
+def _chain(workspace: Workspace, row: Row, results: Results) -> Chain:
     keys = {each["asset"]: each["key"] for each in row["behind"] if each["key"]}
     contents = {each["asset"]: each["content"] for each in row["behind"]}
-    return Chain(row["config"], row["imported"], keys, contents, row["flags"], row["lapsed"], results)
+    config = json.loads((workspace.root / "configs" / f"{row['config']}.json").read_bytes())
+    days = TaskSettings(**config["settings"]["task"]).days
+    return Chain(row["config"], row["imported"], keys, contents, row["flags"], row["lapsed"], results, days)

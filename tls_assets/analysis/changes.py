@@ -1,72 +1,95 @@
-"""What differs between the timelines of two runs, entry by entry."""
+"""Lists what differs between the timelines of two runs, and what the later run suggests."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import date
-from typing import Any
+from typing import NamedTuple
 
-from tls_assets.analysis.chains import Chain, State, state
+from tls_assets.analysis.chains import Chain, state
+from tls_assets.chronology.document import untold
+from tls_assets.pipeline.citations import cited_timeline, events
 from tls_assets.pipeline.registry import check_topics
 from tls_assets.text.cleaning import for_reading
 from tls_assets.text.keywords import words
-from tls_assets.timeline import BY_A_PERSON
+from tls_assets.timeline import BY_A_PERSON, Entry
 from tls_assets.warehouse.workspace import Workspace
 
-COLUMNS = ("topic", "reference", "change", "date", "text", "earlier_date", "earlier_text", "by_a_person")
 _SAME_ENTRY = 0.6
 """The share of their words that a dropped and an added entry must have in common to be one that moved."""
+_FEWEST_EVENTS = 12
 
-_Entries = dict[date, str]
-
-
-def _entries(chain: Chain | None) -> _Entries:
-    texts: dict[date, list[str]] = {}
-    for day, text in chain["timelines"].sort("date", "position").select("date", "text").rows() if chain else ():
-        texts.setdefault(day, []).append(for_reading(text or ""))
-    return {day: " ".join(own) for day, own in texts.items()}
+_Difference = tuple[str, Entry | None, Entry | None]
+"""A kind of change, with the entry as it is and as it was."""
 
 
-def _likeness(a: str, b: str) -> float:
-    first, second = set(words(a)), set(words(b))
-    return len(first & second) / max(1, len(first | second))
+class Change(NamedTuple):
+    """One row of `tls changes`."""
+
+    topic: str
+    reference: int | None
+    change: str
+    date: str | None
+    text: str | None
+    earlier_date: str | None
+    earlier_text: str | None
+    by_a_person: bool
 
 
-def _differences(before: _Entries, after: _Entries) -> Iterator[tuple[str, date | None, date | None]]:
-    """Each change, with its day now and its day before."""
-    old, new = ({day for day in own if own[day] != other.get(day)} for own, other in ((before, after), (after, before)))
-    pairs = [(_likeness(before[was], after[day]), was == day, day, was) for was in old for day in new]
+def _shown(entry: Entry | None) -> tuple[str, str] | tuple[None, None]:
+    return (str(entry.period), " ".join(map(for_reading, entry.text.splitlines()))) if entry else (None, None)
+
+
+def _likeness(a: Entry, b: Entry) -> float:
+    first, second = set(words(a.text)), set(words(b.text))
+    return 2 if a.id == b.id else len(first & second) / max(1, len(first | second))
+
+
+def differences(before: Sequence[Entry], after: Sequence[Entry]) -> Iterator[_Difference]:
+    """Finds the entries that were added, dropped, moved or reworded."""
+    same = {*map(_shown, before)} & {*map(_shown, after)}
+    old, new = ([entry for entry in entries if _shown(entry) not in same] for entries in (before, after))
+    pairs = [(_likeness(was, now), was.date == now.date, now, was) for was in old for now in new]
     # The most alike pair up first, and then whatever shares a day.
-    for likeness, same_day, day, was in sorted(pairs, reverse=True):
-        if day in new and was in old and (same_day or likeness >= _SAME_ENTRY):
-            new.remove(day)
+    for likeness, same_day, now, was in sorted(pairs, key=lambda pair: pair[:2], reverse=True):
+        if now in new and was in old and (same_day or likeness >= _SAME_ENTRY):
+            new.remove(now)
             old.remove(was)
-            yield "reworded" if same_day else "moved", day, was
-    yield from (("added", day, None) for day in new)
+            yield "reworded" if was.period == now.period else "moved", now, was
+    yield from (("added", now, None) for now in new)
     yield from (("dropped", None, was) for was in old)
+
+
+def _of_task(earlier: Chain | None, later: Chain | None) -> Iterator[_Difference]:
+    before, after = (cited_timeline("", chain, chain.days) if chain else None for chain in (earlier, later))
+    yield from differences(before.entries if before else [], after.entries if after else [])
+    if not (earlier and later and before and after and {"chronology", "steady"} & later.keys()):
+        return
+    marked = {(entry.id, each.label) for entry in before.entries for each in entry.sources if each.change}
+    for entry in after.entries:
+        for change in {each.change for each in entry.sources if each.change and (entry.id, each.label) not in marked}:
+            yield f"source {change}", entry, None
+    known, barred = set(earlier["corpus"]["article_id"]), {*after, *(entry.date for entry in after.dropped)}
+    best = [event[0] for event in events(later, max(_FEWEST_EVENTS, len(after)))]
+    for event in untold(best, [*after.entries, *after.dropped]):
+        if event.date not in barred and {source.article_id for source in event.sources} - known:
+            yield "suggested", event, None
 
 
 def changes_between(
     workspace: Workspace, dataset: str, first: str, second: str | None, topics: Sequence[str]
-) -> tuple[str, list[tuple[Any, ...]]]:
+) -> tuple[str, list[Change]]:
     """Lists what changed from `first` to `second`, or else in the last run of `first`, and names those runs."""
-    later = state(workspace, dataset, second or first)
+    later, span, chains = state(workspace, dataset, second or first), "", {}
     check_topics({topic for topic, _ in later.chains}, topics)
     finished = [run["run_id"] for run in later.runs if run["made_timelines"]]
     before = finished[: finished.index(later.run_id) if later.run_id in finished else -1]
-    if not (second or before):
-        return f"in the first run of {later.experiment}", _changes(replace(later, chains={}), later, topics)
-    earlier = state(workspace, dataset, first if second else f"{later.experiment}@{before[-1]}")
-    return f"from {earlier.label} to {later.label}", _changes(earlier, later, topics)
-
-
-def _changes(earlier: State, later: State, topics: Sequence[str] = ()) -> list[tuple[Any, ...]]:
+    if second or before:
+        earlier = state(workspace, dataset, first if second else f"{later.experiment}@{before[-1]}")
+        span, chains = f"from {earlier.label} to {later.label}", earlier.chains
     rows = []
-    for task in dict.fromkeys([*later.chains, *earlier.chains]):
-        if topics and task[0] not in topics:
-            continue
-        chain = later.chains.get(task)
-        before, after = _entries(earlier.chains.get(task)), _entries(chain)
-        pinned = set(chain["timelines"].filter(selected_by=BY_A_PERSON)["date"]) if chain else set()
-        for change, day, was in sorted(_differences(before, after), key=lambda found: (found[1] or found[2], found[0])):
-            rows.append((*task, change, day, day and after[day], was, was and before[was], day in pinned))
-    return rows
+    for task in (task for task in later.chains | chains if task[0] in (topics or task)):
+        found = _of_task(chains.get(task), later.chains.get(task))
+        for change, now, was in sorted(
+            found, key=lambda each: (getattr(each[1] or each[2], "date", date.min), each[0])
+        ):
+            rows.append(Change(*task, change, *_shown(now), *_shown(was), bool(now and now.status == BY_A_PERSON)))
+    return span or f"in the first run of {later.experiment}", rows

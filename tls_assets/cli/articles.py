@@ -1,5 +1,6 @@
 """The commands that read articles: summarize, import and build-entities."""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -23,22 +24,24 @@ from tls_assets.output import printable, table_text
     help="How many dates. Default: 12 to 25, by the days covered, and no more than there are articles.",
 )
 @click.option("--sentences", type=click.IntRange(1), metavar="K", help="The most for each date. Default: 1.")
-@click.option("--from", "from_", metavar="DAY", help="Leave out earlier articles and events.")
-@click.option("--to", metavar="DAY", help="The cut-off: no stage sees a later article.")
+@click.option("--from", "from_", metavar="DAY", help="The first day that an entry may have. All articles are read.")
+@click.option("--to", metavar="DAY", help="The last such day. To hide later articles, set task.cutoff.")
 @options.timeline_format
+@options.timeline_output
 @options.settings
 @options.reading
-def summarize(style: str, **chosen: Any) -> None:
+def summarize(style: str, output: Path | None, force: bool, **chosen: Any) -> None:
     """Print a timeline of ARTICLES: a table, JSON, a feed, a database's export, or a folder. Needs no workspace."""
-    from tls_assets.report.formats import formatted
+    from tls_assets.report.exporting import write_timelines
 
-    click.echo(formatted([api.summarize(**chosen)], style))
+    write_timelines({chosen["articles"].stem: api.summarize(**chosen)}, style, output, force=force)
 
 
 @click.command("import")
 @click.argument("path", type=options.PATH, required=False)
-@click.option("--name", required=True, help="The dataset's name. Importing under a name again replaces its contents.")
+@click.option("--name", required=True, help="The dataset's name.")
 @click.option("--add", is_flag=True, help="Add to the dataset, and keep what it has.")
+@click.option("--replace", is_flag=True, help="Replace the dataset, even if that drops articles of other files.")
 @options.choice_of_articles
 @options.edits
 @click.option("--topic", metavar="T", help="The topic of your own articles. Default: the dataset's name.")

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 FORMATS = ("table", "csv", "json", "markdown", "latex")
-TIMELINE_FORMATS = ("text", "markdown", "json", "jsonl", "tilse", "csv", "timelinejs", "html")
+TIMELINE_FORMATS = ("text", "markdown", "json", "jsonl", "tilse", "csv", "timelinejs", "html", "docx", "xlsx", "review")
 PATH = click.Path(path_type=Path)
 
 
@@ -31,7 +31,7 @@ model = together(
 )
 batch = click.option("--batch", type=PATH, metavar="DIR", help="Ask the model through files in this folder.")
 edits = click.option(
-    "--edits", type=PATH, metavar="FILE", help="Corrections: a table of date, action and text, or an edited CSV export."
+    "--edits", type=PATH, metavar="FILE", help="A review page's saved file, an edited sheet, or a table of edits."
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 table_format = click.option(
@@ -39,6 +39,12 @@ table_format = click.option(
 )
 timeline_format = click.option(
     "--format", "style", type=click.Choice(TIMELINE_FORMATS, case_sensitive=False), default="text", show_default=True
+)
+timeline_output = together(
+    click.option(
+        "--output", "-o", type=PATH, help="A file with the format's suffix, or a folder for a file a timeline."
+    ),
+    click.option("--force", is_flag=True, help="Write over a file that has changed since it was exported."),
 )
 choice_of_articles = together(
     click.option(

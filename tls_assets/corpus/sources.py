@@ -25,7 +25,7 @@ Addresses = Mapping[str, Collection[str]]
 
 @dataclass(frozen=True)
 class Part:
-    """One import: a benchmark's folder, a user's own articles, or only references or edits."""
+    """One import: a benchmark's folder, a user's own articles, or only references."""
 
     path: str | None
     keywords: str | None = None
@@ -36,11 +36,10 @@ class Part:
     reading: Reading = field(default_factory=Reading)
     queries: dict[str, str] = field(default_factory=dict)
     """For the topics of `stories` that have one, the query that their articles must match too."""
-    edits: str | None = None
 
     def paths(self) -> list[str]:
         """Lists the files and folders that the import follows."""
-        return [path for path in (self.path, self.keywords, *self.references, self.edits) if path]
+        return [path for path in (self.path, self.keywords, *self.references) if path]
 
     def read(self, keywords: dict[str, list[str]], cited: Addresses | None = None) -> tuple[str, Iterator[Topic]]:
         """Says in a few words what `path` is, and reads its topics. `keywords` are those of the keywords file.

@@ -29,8 +29,8 @@ REPEATED_DATES = "repeated dates (the later entry is kept, as tilse and news-tls
 _RULE = re.compile(r"-{3,}")
 _FENCE = re.compile(r"^```\w*\n(.*?)^```", re.M | re.S)
 _LISTED = re.compile(r"(?:[-*•] |\d{1,3}[.)] )?[*\[]*(.{4,40}?)[*\]]*(?::[*]* | [-–—] |\t|  |(?<=[*\]]) )\s*(\S.*)")
-_SOURCE = re.compile(r"\s*(?:> |- Source: ).*|.* \(\d{4}-\d\d-\d\d\)")
-_MARK = re.compile(r"(?: ?\((?:doubtful|edited by a person|added by a person|no source)[^()]*\))+$")
+_SOURCE = re.compile(r"\s*(?:> |- (?:Source|Note): ).*|.* \(\d{4}-\d\d-\d\d\)")
+_MARK = re.compile(r"(?: ?\((?:doubtful|edited by a person|no source|source changed|source gone)[^()]*\))+$")
 _WRAPPERS = ("timeline", "events", "entries", "chronology", "items", "data")
 _COLUMNS = Columns(
     {

@@ -7,7 +7,7 @@ from typing import Any
 
 from tls_assets.metrics.averaging import HEADLINE, TITLES
 from tls_assets.output import markdown_text, table_text
-from tls_assets.report.formats import entry_mark, markdown_citation
+from tls_assets.report.formats import entry_line, markdown_citation
 from tls_assets.report.pages import prose
 from tls_assets.timeline import CitedTimeline
 
@@ -25,9 +25,9 @@ def timeline_page(timeline: CitedTimeline) -> str:
     """Writes a timeline with the sentences that each entry rests on."""
 
     def blocks() -> Iterator[str]:
-        for day, sentences in timeline.items():
-            yield f"**{day}** {' '.join(map(_text, sentences))}{entry_mark(timeline, day)}"
-            sources = timeline.sources.get(day, [])
+        for entry in timeline.entries:
+            yield f"**{entry.period}** {entry_line(entry, markdown_text)}"
+            sources = entry.sources
             quoted = [
                 f"> - {markdown_citation(source)}: “{' '.join(map(_text, source.sentences))}”"
                 for source in sources[:_MOST_SOURCES]

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
+from tls_assets.chronology import selecting
 from tls_assets.defs.metadata import columns
 from tls_assets.defs.partitions import PARTITIONS
 from tls_assets.methods.built_in import BUILT_IN
-from tls_assets.methods.common import corrections
 from tls_assets.methods.strategy import Strategy
 from tls_assets.pipeline.training import Examples, Trained
 from tls_assets.scoring.stages import SCORING_STAGES
@@ -39,7 +39,7 @@ def code_version(asset: str) -> str:
 def stage(asset: str) -> dict[str, Any]:
     """Returns the arguments of `dagster.asset` for a stage. It depends on all that some strategy of it may read."""
     needs = [name for kind in _STRATEGIES[asset] for name in kind.needs]
-    needs += corrections.NEEDS if asset == "timelines" else ()
+    needs += selecting.NEEDS if asset == "timelines" else ()
     unit = ["experiment", "dataset", "topic", *(["reference"] if STAGES[asset].per_task else [])]
     return {
         "deps": assets_of(needs),

@@ -13,6 +13,7 @@ from tls_assets.methods.strategy import Strategy
 from tls_assets.metrics.judge import JudgeSettings
 from tls_assets.metrics.terms import Tokenizer
 from tls_assets.stages import SECTIONS
+from tls_assets.timeline import Span
 
 
 class TaskSettings(Settings):
@@ -28,11 +29,10 @@ class TaskSettings(Settings):
     cutoff: date | None = None
     """Hides later articles from every stage, and ends the window there."""
 
-    def visible(self, *, has_reference: bool) -> tuple[date | None, date | None]:
-        """Returns the first and last day whose articles a method sees. A reference's window hides none."""
-        if has_reference:
-            return None, self.cutoff
-        return self.start, min(filter(None, (self.cutoff, self.end)), default=None)
+    @property
+    def days(self) -> Span:
+        """The first and last day that an entry may have, whatever the task's own window."""
+        return self.start or date.min, min(self.cutoff or date.max, self.end or date.max)
 
 
 class RankerSettings(Settings):

@@ -1,20 +1,21 @@
-"""A timeline with the articles behind it, from the tables of one chain of results."""
+"""Turns the tables of one chain of results into entries with their sources."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 
 import polars as pl
 
-from tls_assets.methods.conforming import conformed
-from tls_assets.methods.tables import TIMELINES
-from tls_assets.timeline import BY_A_PERSON, Assessment, CitedTimeline
+from tls_assets.chronology.citing import checked, source_of
+from tls_assets.chronology.document import Chronology, entry_id
+from tls_assets.timeline import ALWAYS, BY_A_PERSON, Assessment, CitedTimeline, Entry, Source, Span
 
 Tables = Mapping[str, pl.DataFrame]
 _SOURCE = ("snippet_id", "snippet", "article_id", "published", "sentence", "source")
 
 
 def timeline_sources(tables: Tables) -> pl.DataFrame:
-    """The rows of the view `timeline_sources`. A registered system's timeline has none."""
+    """Returns the rows of the view `timeline_sources`. A registered system's timeline has none."""
     if "milestones" not in tables or "snippets" not in tables:
         return tables["timelines"].clear().select("date", "position", **dict.fromkeys(_SOURCE))
     milestones = tables["milestones"].select("cluster_id", "sentences", "snippet_ids", written="origin")
@@ -37,24 +38,79 @@ def timeline_sources(tables: Tables) -> pl.DataFrame:
     return cited.sort("date", "position", "place").select("date", "position", *_SOURCE)
 
 
-def _assessments(timelines: pl.DataFrame) -> dict[date, Assessment]:
-    by_day = (
-        conformed(timelines, TIMELINES)
-        .drop_nulls("alternatives")
-        .group_by("date")
-        .agg(pl.col("confidence").min(), pl.col("doubtful").any(), pl.col("alternatives").first())
+def _sources(tables: Tables, citations: Sequence[Sequence[int]]) -> list[tuple[Source, ...]]:
+    """Turns each list of snippets' ids into sources, one for each article."""
+    if not (ids := sorted({n for cited in citations for n in cited})):
+        return [() for _ in citations]
+    quotes = tables["snippets"][ids].select("snippet_id", "article_id", pl.coalesce("source", "text"))
+    articles = tables["corpus"].join(quotes, on="article_id", how="semi").iter_rows(named=True)
+    by_article, by_id, found = (
+        {each["article_id"]: source_of(each) for each in articles},
+        quotes.rows_by_key("snippet_id", unique=True),
+        [],
     )
-    return {day: Assessment(confidence, doubtful, tuple(others)) for day, confidence, doubtful, others in by_day.rows()}
+    for cited in citations:
+        sentences: dict[str, list[str]] = {}
+        for name, sentence in dict.fromkeys(by_id[n] for n in cited):
+            sentences.setdefault(name, []).append(sentence)
+        found.append(tuple(replace(by_article[name], sentences=tuple(own)) for name, own in sentences.items()))
+    return found
 
 
-def cited_timeline(title: str, tables: Tables) -> CitedTimeline:
-    timeline = CitedTimeline(title)
-    for day, text in tables["timelines"].sort("date", "position").select("date", "text").iter_rows():
-        timeline.setdefault(day, []).extend([text] if text else [])
-    timeline.assessments = _assessments(tables["timelines"])
-    timeline.edited = set(tables["timelines"].filter(selected_by=BY_A_PERSON)["date"])
-    if len(sources := timeline_sources(tables)):
-        articles = tables["corpus"].select("article_id", "title", "url", "text")
-        for row in sources.join(articles, on="article_id", maintain_order="left").iter_rows(named=True):
-            timeline.cite(row["date"], row, row["source"])
-    return timeline
+def day_entries(tables: Tables) -> list[Entry]:
+    """Makes an entry of each date of the `timelines` table."""
+    cited, entries = timeline_sources(tables), []
+    days = tables["timelines"].sort("date", "position").partition_by("date")
+    citations = [cited.filter(date=rows["date"][0])["snippet_id"].to_list() for rows in days]
+    for rows, sources in zip(days, _sources(tables, citations), strict=True):
+        first, text = rows.row(0, named=True), "\n".join(" ".join(each.splitlines()) for each in rows["text"] if each)
+        entry = Entry(entry_id(first["date"], text), first["date"], first["precision"] or "day", text, sources)
+        if first["alternatives"] is not None:
+            least = min(rows["confidence"].drop_nulls(), default=None)
+            entry = replace(entry, assessment=Assessment(least, rows["doubtful"].any(), tuple(first["alternatives"])))
+        entries.append(replace(entry, status=BY_A_PERSON) if first["selected_by"] == BY_A_PERSON else entry)
+    return entries
+
+
+def events(tables: Tables, most: int) -> list[list[Entry]]:
+    """Lists the method's best events, each as an entry for every way to word it. The first has all its sources.
+
+    They are those of the pool, or else the milestones.
+    """
+    wordings = []
+    if "clusters" in tables and not tables["clusters"]["confidences"].has_nulls():
+        for row in tables["clusters"].head(most).iter_rows(named=True):
+            cited = [row["cited"], *([n] for n in row["snippet_ids"][1:])]
+            wordings.append([(row, text, ids) for text, ids in zip(row["sentences"], cited, strict=False)])
+    elif "milestones" in tables:
+        rows = tables["milestones"].filter(pl.col("merged_into").is_null()).head(most).to_dicts()
+        wordings = [[(row, "\n".join(row["sentences"]), row["snippet_ids"])] for row in rows]
+    sources = iter(_sources(tables, [ids for event in wordings for _, _, ids in event]))
+    return [
+        [
+            Entry(entry_id(row["date"], text), row["date"], row["precision"] or "day", text, next(sources))
+            for row, text, _ in event
+        ]
+        for event in wordings
+    ]
+
+
+def cited_timeline(title: str, tables: Tables, days: Span = ALWAYS, newer: Tables | None = None) -> CitedTimeline:
+    """Makes the timeline of a chain within these days. A `newer` chronology and corpus take the place of its own."""
+    now, draft = {**dict.fromkeys(("chronology", "corpus")), **(newer or {})}, day_entries(tables)
+    own, held = (Chronology.of(tables.get(name)) for name in ("chronology", "steady"))
+    decided = {entry.date for entry in own.standing() if entry.text}
+    pinned = [entry for entry in draft if entry.status == BY_A_PERSON and entry.date not in decided]
+    proposed = [entry for entry in draft if entry.status != BY_A_PERSON and entry.date not in decided]
+    own = own if now["chronology"] is None else Chronology.of(now["chronology"])
+    corpus = tables.get("corpus") if now["corpus"] is None else now["corpus"]
+    entries = own.over([*pinned, *held.over(proposed)])
+    shown = [
+        each
+        for each in entries
+        if not each.dropped and days[0] <= each.date <= days[1] and (each.text or each in draft)
+    ]
+    if corpus is not None and (newer or own.entries or held.entries):
+        shown = [checked(entry, corpus) for entry in shown]
+    last = max([date.min, *(entry.date for entry in shown)])
+    return CitedTimeline(title, shown, [entry for entry in entries if entry.dropped], (days[0], last), tables)

@@ -10,6 +10,7 @@ from typing import Any
 
 import polars as pl
 
+from tls_assets.chronology.selecting import with_chronology
 from tls_assets.corpus.dataset import published_within
 from tls_assets.errors import AwaitingAnswers, InputError, ModelError, TlsError
 from tls_assets.experiment.plugins import failure
@@ -17,7 +18,6 @@ from tls_assets.files import digest
 from tls_assets.llm.fallbacks import mostly_fell_back
 from tls_assets.llm.model import Usage
 from tls_assets.llm.runtime import Runtime
-from tls_assets.methods.common import corrections
 from tls_assets.methods.conforming import stage_table
 from tls_assets.methods.strategy import Given
 from tls_assets.pipeline.graph import Graph, Node
@@ -83,11 +83,9 @@ class Computer:
         for asset, upstream in inputs.nodes.items():
             frames = [graph.results.read(asset, self.ensure(each).content) for each in upstream]
             values[asset] = pl.concat(frames) if frames else pl.DataFrame(schema=STAGES[asset].schema)
-        if "corpus" in values:
-            first, last, corpus = values.pop("since", None), values.pop("cutoff", None), values["corpus"]
-            if first or last:
-                values["corpus"] = published_within(corpus, first, last)
-                usage.counts["articles_hidden"] += len(corpus) - len(values["corpus"])
+        if cutoff := values.pop("cutoff", None):
+            usage.counts["articles_hidden"] += int((values["corpus"]["published"] > cutoff).sum())
+            values["corpus"] = published_within(values["corpus"], None, cutoff)
         if "labels" in stage.strategy.reads():
             values["labels"] = pl.DataFrame(graph.labels_of(node), schema=LABEL_COLUMNS, orient="row")
         if stage.model and stage.model_settings:
@@ -104,7 +102,7 @@ class Computer:
             return stage_table(stage.strategy.run(given), node.asset, STAGES[node.asset].schema)
 
         try:
-            return corrections.corrected(run, given) if self._graph.corrections(node) else run(given)
+            return with_chronology(run, given) if self._graph.chronologies(node) else run(given)
         except Exception as error:
             if not stage.plugins or isinstance(error, ModelError | AwaitingAnswers):
                 raise

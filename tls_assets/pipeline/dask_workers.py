@@ -73,8 +73,8 @@ def _compute(
         found = plugin_of(load(plugin.target).model_construct())
         if not found or found.source != plugin.source:
             raise TlsError(f"a worker has another version of {plugin.target}, or it was edited during the run")
-    workspace, (experiment, recipes, held, labels) = Workspace(root), pickle.loads(packed)
-    graph = Graph(recipes, dataset, Datasets(workspace).topics, Results(workspace), held, labels)
+    workspace, (experiment, recipes, decided, labels) = Workspace(root), pickle.loads(packed)
+    graph = Graph(recipes, dataset, Datasets(workspace).topics, Results(workspace), decided, labels)
     graph.retrying = retrying
     with _runtime(workspace.calls, _is_embedded(experiment, asset)) as runtime:
         computer = Computer(experiment, graph, runtime, run_id)
@@ -110,7 +110,7 @@ class Cluster:
         from distributed import KilledWorker, as_completed
 
         plugins = [plugin for stage in experiment.stages.values() for plugin in stage.plugins]
-        packed = pickle.dumps((experiment, graph.recipes, graph.held, graph.labels))
+        packed = pickle.dumps((experiment, graph.recipes, graph.decided, graph.labels))
         shared = (workspace.root, plugins, packed, graph.dataset, asset)
         waiting, running, ended = deque(topics), {}, as_completed(loop=self._client.loop)
 

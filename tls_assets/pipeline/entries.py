@@ -10,7 +10,7 @@ from tls_assets.pipeline.training_sets import marks
 from tls_assets.warehouse.ledger import Row
 from tls_assets.warehouse.results import Record
 
-_CORRECTED = {"edits": "edited by a person", "held": "earlier entries held"}
+_DECIDED = {"chronology": "edited by a person", "steady": "earlier entries held"}
 
 
 class EntryWriter:
@@ -40,7 +40,7 @@ class EntryWriter:
         behind += [{"asset": each.asset, "key": each.key, "content": each.content} for each in chain.values()]
         flags = []
         if node.asset == "metrics":
-            flags = self._flags(node.topic) + [flag for name, flag in _CORRECTED.items() if name in imported]
+            flags = self._flags(node.topic) + [flag for name, flag in _DECIDED.items() if name in imported]
             flags += fallback_flags({record.asset: record.counts for record in chain.values()})
         return {
             "reference": node.reference,

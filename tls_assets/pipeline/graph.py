@@ -7,12 +7,12 @@ from datetime import date, timedelta
 from functools import cache
 from typing import Any, NamedTuple
 
+from tls_assets.chronology import selecting
 from tls_assets.corpus.dataset import Topic, published_within
 from tls_assets.corpus.tasks import Task, tasks
 from tls_assets.errors import InputError
 from tls_assets.files import digest
 from tls_assets.llm.fallbacks import mostly_fell_back
-from tls_assets.methods.common import corrections
 from tls_assets.pipeline.recipes import Recipe, Recipes, StageRecipe
 from tls_assets.pipeline.training_sets import TrainingSets
 from tls_assets.stages import STAGES
@@ -20,8 +20,22 @@ from tls_assets.warehouse.ledger import Label
 from tls_assets.warehouse.results import Record, Store
 from tls_assets.warehouse.topics import StoredTopic
 
-Held = Mapping[tuple[str, int | None], str]
-"""For each task of a steady refresh, the content of the timeline that it holds."""
+
+class Holder(NamedTuple):
+    """Whose a chronology is: a person's, for a topic, or else what `--steady` holds of one task of an experiment."""
+
+    topic: str
+    is_steady: bool = False
+    reference: int | None = None
+
+    @property
+    def input(self) -> str:
+        """The chronology's name among the inputs of `timelines`, and that of its folder."""
+        return "steady" if self.is_steady else "chronology"
+
+
+Decided = Mapping[Holder, str]
+"""The content of each chronology that an experiment's timelines take."""
 
 
 class Node(NamedTuple):
@@ -43,7 +57,7 @@ class Inputs:
     facts: dict[str, Any]
     """Of the topic and the task: its name, keywords, window, l and k."""
     imported: dict[str, tuple[str, str]]
-    """The corpus, the reference and any corrections, each as its folder and content."""
+    """The corpus, the reference and any chronologies, each as its folder and content."""
     nodes: dict[str, list[Node]]
     """The results of earlier stages, by asset."""
 
@@ -57,7 +71,7 @@ class Graph:
         dataset: str,
         load: Callable[[str], Mapping[str, StoredTopic]],
         results: Store,
-        held: Held | None = None,
+        decided: Decided | None = None,
         labels: Sequence[Label] = (),
     ):
         self.recipes = recipes
@@ -65,7 +79,7 @@ class Graph:
         self.trained_on = recipes.rankers.dataset or dataset
         self.datasets = {name: load(name) for name in dict.fromkeys((dataset, self.trained_on))}
         self.results = results
-        self.held = held or {}
+        self.decided = decided or {}
         self.labels = labels
         self.retrying: str | None = None
         """The id of a run that asks again about every other run's fallbacks. Set it before anything is looked up."""
@@ -133,6 +147,9 @@ class Graph:
         task = topic.tasks[node.reference] if topic.references else self._own_task(node.dataset, node.topic)
         margin = timedelta(0 if settings.margin else task.margin_days)
         start, end = settings.start or task.window_start + margin, settings.end or task.window_end - margin
+        if task.reference is None and settings.end and settings.end < start:
+            # Later articles may recall these days.
+            start = date(1000, 1, 1)
         if task.reference is None and settings.background and not settings.start:
             start = date(1000, 1, 1)
         window = min(start, settings.cutoff or start), min(end, settings.cutoff or end)
@@ -149,15 +166,12 @@ class Graph:
             return [label for label in self.labels if label.pair in pairs]
         return []
 
-    def corrections(self, node: Node) -> dict[str, tuple[str, str]]:
-        """Returns the edits and the held entries that a timeline takes. A registered system's takes none."""
+    def chronologies(self, node: Node) -> dict[str, tuple[str, str]]:
+        """Returns the chronologies that a timeline takes, as inputs. A registered system's takes none."""
         if node.asset != "timelines" or not {"snippets", "milestones"} <= self.recipes.stages.keys():
             return {}
-        contents = {
-            "edits": self.datasets[node.dataset][node.topic].edits,
-            "held": self.held.get((node.topic, node.reference)),
-        }
-        return {name: (name, content) for name, content in contents.items() if content}
+        holders = Holder(node.topic), Holder(node.topic, True, node.reference)
+        return {each.input: (each.input, self.decided[each]) for each in holders if each in self.decided}
 
     def _stage(self, node: Node) -> StageRecipe:
         stage = self.recipes.stages[node.asset]
@@ -168,9 +182,9 @@ class Graph:
                     "Import some, or name their dataset with rankers.dataset"
                 )
             return self.recipes.shipped
-        if self.corrections(node):
-            recipe = stage.recipe | {"version": [stage.recipe["version"], corrections.VERSION]}
-            return stage.model_copy(update={"recipe": recipe, "reads": [*stage.reads, *corrections.NEEDS]})
+        if self.chronologies(node):
+            recipe = stage.recipe | {"version": [stage.recipe["version"], selecting.VERSION]}
+            return stage.model_copy(update={"recipe": recipe, "reads": [*stage.reads, *selecting.NEEDS]})
         return stage
 
     def _training_examples(self, topic: str) -> list[Node]:
@@ -189,7 +203,7 @@ class Graph:
     def _inputs(self, node: Node) -> Inputs:
         reads, topic = set(self._stage(node).reads), self.datasets[node.dataset][node.topic]
         facts: dict[str, Any] = {"topic": topic.label, "keywords": topic.keywords}
-        imported = {"corpus": ("corpus", topic.corpus)} | self.corrections(node)
+        imported = {"corpus": ("corpus", topic.corpus)} | self.chronologies(node)
         if STAGES[node.asset].per_task:
             facts |= self.task(node) | {"scored": node.reference is not None}
             facts["files"] = self._system.get((node.topic, node.reference))
@@ -202,10 +216,10 @@ class Graph:
         }
         if "examples" in nodes:
             nodes["examples"] = self._training(node.topic)
-        if reads & {"corpus", "edits"}:
-            first, last = self.recipes.task.visible(has_reference=bool(topic.references))
-            facts |= (bounds := {name: day for name, day in (("since", first), ("cutoff", last)) if day})
-            reads |= bounds.keys()
+        facts["days"] = self.recipes.task.days
+        if "corpus" in reads and self.recipes.task.cutoff:
+            facts["cutoff"] = self.recipes.task.cutoff
+            reads.add("cutoff")
         return Inputs(
             {name: fact for name, fact in facts.items() if name in reads},
             {name: file for name, file in imported.items() if name in reads},
@@ -215,9 +229,9 @@ class Graph:
     def _task_of_articles(self, dataset: str, name: str) -> Task:
         """Returns the task of a topic with no reference. Hidden articles have no say in its window or its length."""
         topic = self.datasets[dataset][name]
-        if not any(visible := self.recipes.task.visible(has_reference=False)):
+        if not (cutoff := self.recipes.task.cutoff):
             return topic.tasks[None]
-        corpus = published_within(self.results.read("corpus", topic.corpus), *visible)
+        corpus = published_within(self.results.read("corpus", topic.corpus), None, cutoff)
         return next(iter(tasks(Topic(name, topic.keywords, corpus, []), 0)), topic.tasks[None])
 
     def _last_try(self, recipe: Recipe, max_fallback_rate: float) -> Recipe:

@@ -21,7 +21,8 @@ _KINDS = {
     "topic": "keywords",
     "examples": "other topics",
     "files": "the system's files",
-    **dict.fromkeys(("window", "l", "k", "scored", "since", "cutoff"), "task"),
+    **dict.fromkeys(("window", "l", "k", "scored", "days", "cutoff"), "task"),
+    "chronology": "edits",
 }
 
 

@@ -14,6 +14,7 @@ from tls_assets.llm.identity import Identities
 from tls_assets.llm.model import Usage
 from tls_assets.llm.runtime import Runtime
 from tls_assets.metrics.judge import probe
+from tls_assets.pipeline.chronologies import Chronologies
 from tls_assets.pipeline.computing import Computer
 from tls_assets.pipeline.dask_workers import Cluster
 from tls_assets.pipeline.entries import EntryWriter
@@ -123,6 +124,7 @@ class Run:
         self.dataset = load(dataset)
         self.reimported = [name for name, topic in self.dataset.items() if before.get(name) != topic]
         recipes = self.experiment.recipes(self.dataset)
+        Chronologies(workspace, dataset).hold_steady(self.partition, self.dataset)
         self.graph = graph_of(workspace, self.partition, recipes, load, self.results)
         self.graph.retrying = self._run_id if retry_fallbacks else None
         check_topics(self.graph.topics(), topics)

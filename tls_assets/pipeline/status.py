@@ -15,10 +15,10 @@ from pydantic import BaseModel, ValidationError
 from tls_assets.errors import InputError, TlsError
 from tls_assets.files import content_hash, digest, write_whole
 from tls_assets.output import printable
+from tls_assets.pipeline.chronologies import Chronologies
 from tls_assets.pipeline.graph import Graph, Node
 from tls_assets.pipeline.recipes import Change, Recipes, differences
 from tls_assets.pipeline.registry import Partition, Registry
-from tls_assets.pipeline.steady import held_timelines
 from tls_assets.stages import STAGES
 from tls_assets.warehouse.datasets import Datasets
 from tls_assets.warehouse.ledger import Row, StageLedger, newest_labels
@@ -50,7 +50,7 @@ class Status(BaseModel):
     experiment: str
     dataset: str
     inputs: str
-    """A hash of the settings, files, models, articles and labels. While it holds, nothing is checked again."""
+    """A hash of the settings, files, models, articles, labels and chronologies. While it holds, nothing is checked again."""
     tasks: list[TaskStatus] = []
     changed: list[str] = []
     """Where no key can be made, the kind of change that prevents it. Every result is then out of date."""
@@ -65,8 +65,8 @@ class Status(BaseModel):
 
 def graph_of(workspace: Workspace, partition: Partition, recipes: Recipes, load: Load, results: Results) -> Graph:
     """Builds an experiment's graph, with what people have added to the workspace."""
-    held = held_timelines(workspace, partition, load(partition.dataset), results)
-    return Graph(recipes, partition.dataset, load, results, held, newest_labels(workspace))
+    decided = Chronologies(workspace, partition.dataset).newest(partition.spec.name)
+    return Graph(recipes, partition.dataset, load, results, decided, newest_labels(workspace))
 
 
 def present_keys(graph: Graph, topic: str, reference: int | None) -> list[str]:
@@ -137,9 +137,10 @@ class Checker:
         )
         edit = _edit_since(partition, recipes) if recipes else "not run yet"
         datasets = [partition.dataset, *filter(None, [recipes and recipes.rankers.dataset])]
-        labels = sorted(each.name for each in self._workspace.root.glob("ledger/labels/*.parquet"))
+        ledgers = (self._workspace.root.glob(f"ledger/{name}/*.parquet") for name in ("labels", "chronologies"))
+        by_people = sorted(path.name for paths in ledgers for path in paths)
         inputs = digest(
-            [recipes and recipes.model_dump(), edit, partition.topics, labels, *map(self._source_state, datasets)]
+            [recipes and recipes.model_dump(), edit, partition.topics, by_people, *map(self._source_state, datasets)]
         )
         if not (again or self._thorough) and (known := _stored(path)) and known.inputs == inputs:
             return known

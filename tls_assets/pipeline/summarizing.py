@@ -4,18 +4,19 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import replace
 from datetime import date
 from os import PathLike
 from pathlib import Path
 
 import polars as pl
 
+from tls_assets.chronology.document import Chronology
+from tls_assets.chronology.merging import next_version
+from tls_assets.chronology.sheets import read_edits
 from tls_assets.corpus.articles import Articles, read_articles
 from tls_assets.corpus.benchmarks.layouts import read_keywords
 from tls_assets.corpus.dataset import Topic, published_within
 from tls_assets.corpus.days import parse_day
-from tls_assets.corpus.edits import read_edits
 from tls_assets.corpus.readers.records import Reading
 from tls_assets.corpus.story import story
 from tls_assets.corpus.tasks import tasks
@@ -30,7 +31,7 @@ from tls_assets.llm.runtime import Runtime
 from tls_assets.output import printable
 from tls_assets.pipeline.citations import cited_timeline
 from tls_assets.pipeline.computing import Computer
-from tls_assets.pipeline.graph import Graph
+from tls_assets.pipeline.graph import Graph, Holder
 from tls_assets.pipeline.importing import words_and_file
 from tls_assets.pipeline.resolving import resolve
 from tls_assets.text.keywords import typed_keywords
@@ -51,7 +52,7 @@ def task_settings(
     for option, value in (("dates", dates), ("sentences", sentences)):
         if value is not None and (not isinstance(value, int) or value < 1):
             raise InputError(f"--{option} should be a whole number from 1, not {value!r}")
-    settings = {"task.start": first, "task.cutoff": last, "task.dates": dates, "task.sentences": sentences}
+    settings = {"task.start": first, "task.end": last, "task.dates": dates, "task.sentences": sentences}
     return {key: value for key, value in settings.items() if value}
 
 
@@ -68,7 +69,6 @@ def summarize(
     if file:
         typed += [word for words in read_keywords(file).values() for word in words]
     words, notes = typed_keywords(typed), Counter[str]()
-    corrections = read_edits(Path(edits).expanduser(), reading) if edits else None
     name = Path(articles).stem if isinstance(articles, str | PathLike) else "news"
     topic = story(name, read_articles(articles, reading, notes), words, query, notes)
     if topic.corpus.is_empty():
@@ -79,20 +79,28 @@ def summarize(
             else f"no article holds {listed} as a whole word. For a word's other forms, and AND, OR or NOT, use --query"
         )
     _describe(topic, experiment)
-    timeline = cited_timeline(query or ", ".join(words) or name, _computed(experiment, topic, corrections))
+    tables = {"corpus": topic.corpus}
+    if edits:
+        handed_in = read_edits(Path(edits).expanduser(), reading, topic.corpus)
+        tables["chronology"] = next_version(Chronology(), handed_in, topic.corpus).table()
+    tables |= _computed(experiment, topic, tables.get("chronology"))
+    timeline = cited_timeline(query or ", ".join(words) or name.replace("_", " "), tables, experiment.task.days)
     if len(timeline) < (experiment.task.dates or 1):
         log.info(f"The articles give only {len(timeline)} dates.")
     return timeline
 
 
 def _describe(topic: Topic, experiment: Experiment) -> None:
-    corpus, inside = topic.corpus, published_within(topic.corpus, *experiment.task.visible(has_reference=False))
-    topic.notes["articles outside --from and --to left out"] += len(corpus) - len(inside)
+    """Logs which articles are read, and refuses settings that leave none."""
+    corpus, inside = topic.corpus, published_within(topic.corpus, None, experiment.task.cutoff)
+    topic.notes["articles after task.cutoff left out"] += len(corpus) - len(inside)
     for note, count in (+topic.notes).items():
         log.info(printable(f"{count} {note}"))
+    span = f"{corpus['published'][0]} to {corpus['published'][-1]}"
     if inside.is_empty():
-        span = f"{corpus['published'][0]} to {corpus['published'][-1]}"
-        raise InputError(f"no article lies within --from and --to: they span {span}")
+        raise InputError(f"every article is later than task.cutoff: they span {span}")
+    if experiment.task.days[0] > corpus["published"][-1]:
+        raise InputError(f"--from is later than every article: they span {span}")
     log.info(f"{len(inside)} articles, from {inside['published'][0]} to {inside['published'][-1]}")
 
 
@@ -109,7 +117,7 @@ def one_method(method: Location, settings: FlatSettings) -> Experiment:
     return experiment
 
 
-def _computed(experiment: Experiment, topic: Topic, edits: pl.DataFrame | None) -> dict[str, pl.DataFrame]:
+def _computed(experiment: Experiment, topic: Topic, chronology: pl.DataFrame | None) -> dict[str, pl.DataFrame]:
     """Computes every stage of a method. Answers are kept in the user's cache, so that an interrupted run goes on."""
     resolved, store = resolve(experiment, Identities(user_cache() / "models")), MemoryResults()
     for role, model in resolved.models().items():
@@ -118,12 +126,12 @@ def _computed(experiment: Experiment, topic: Topic, edits: pl.DataFrame | None) 
     stored = StoredTopic(
         topic.name, topic.keywords, len(topic.corpus), store.put("corpus", topic.corpus), {None: task}, {}
     )
-    stored = stored if edits is None else replace(stored, edits=store.put("edits", edits))
-    graph = Graph(resolved.recipes({}), topic.name, lambda _: {topic.name: stored}, store)
+    decided = {} if chronology is None else {Holder(topic.name): store.put("chronology", chronology)}
+    graph = Graph(resolved.recipes({}), topic.name, lambda _: {topic.name: stored}, store, decided)
     with closing(Runtime(user_cache() / "calls")) as runtime:
         computer = Computer(resolved, graph, runtime, "")
         computer.ensure(*graph.nodes("timelines", topic.name))
     for record in computer.computed:
         if notes := Usage(Counter(record.counts)).notes():
             log.info(f"{record.asset}: {notes}")
-    return {"corpus": topic.corpus} | {each.asset: store.read(each.asset, each.content) for each in computer.computed}
+    return {each.asset: store.read(each.asset, each.content) for each in computer.computed}

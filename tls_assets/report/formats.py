@@ -1,148 +1,148 @@
-"""Timelines in each output format."""
+"""Writes timelines in each output format."""
 
 import html
 import json
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
-from datetime import date
-from textwrap import fill
-from typing import Any
-from urllib.parse import quote
+from textwrap import fill, shorten
 
+from tls_assets.chronology.sheets import sheet_rows
+from tls_assets.errors import InputError
 from tls_assets.output import csv_text, json_text, markdown_text, printable
-from tls_assets.report.pages import prose, render, web_address
-from tls_assets.timeline import Assessment, CitedTimeline, Source
+from tls_assets.report import office
+from tls_assets.report.pages import entry_text, prose_date, render, web_address
+from tls_assets.report.review import review_page
+from tls_assets.timeline import BY_A_PERSON, CitedTimeline, Entry, Source
 
-SUFFIXES = {"text": "txt", "markdown": "md", "tilse": "txt", "timelinejs": "json"}
-"""Of a file, where it isn't the format's name."""
-_NAMED_IN_TEXT = 3
+Timelines = Sequence[CitedTimeline]
 
-
-def _entries(timeline: CitedTimeline) -> list[tuple[date, str, list[Source]]]:
-    return [(day, " ".join(map(prose, texts)), timeline.sources.get(day, [])) for day, texts in timeline.items()]
-
-
-def _name(source: Source) -> str:
-    return f"{prose(source.name)} ({source.published})"
+SUFFIXES = {"text": "txt", "markdown": "md", "tilse": "txt", "timelinejs": "json", "review": "review.html"}
+"""The suffix of a format's file, where it isn't the format's name."""
+_NAMED_IN_TEXT, _HEADLINE_LETTERS = 3, 60
+_SOURCE_KEYS = ("article_id", "title", "url", "published", "sentences", "name", "change")
+_CSV_COLUMNS = ("date", "text", "sources", "urls", "note", "marks", "timeline", "action", "through", "id", "exported")
 
 
-def entry_mark(timeline: CitedTimeline, day: date) -> str:
-    if day in timeline.edited:
-        return " (edited by a person)"
-    return " (doubtful)" * (day in timeline.assessments and timeline.assessments[day].doubtful)
+def entry_line(entry: Entry, escape: Callable[[str], str] = str) -> str:
+    """Returns an entry's text, followed by its marks in brackets."""
+    is_doubtful = entry.assessment and entry.assessment.doubtful and entry.status in ("proposed", "held")
+    marks = ["doubtful", *entry.marks] if is_doubtful else entry.marks
+    return " ".join([escape(entry_text(entry)), *(f"({mark})" for mark in marks)])
 
 
-def _text(timelines: Sequence[CitedTimeline]) -> str:
-    blocks = []
+def _text(timelines: Timelines) -> str:
+    blocks, indent = [], " " * 12
     for timeline in timelines:
-        blocks += [printable(timeline.title).upper()] * (len(timelines) > 1)
-        for day, text, sources in _entries(timeline):
-            cited = [printable(f"{_name(source)} {source.url or ''}".strip()) for source in sources[:_NAMED_IN_TEXT]]
-            cited += [f"and {len(sources) - _NAMED_IN_TEXT} more"] * (len(sources) > _NAMED_IN_TEXT)
-            entry = fill(
-                f"{day}  {text}{entry_mark(timeline, day)}",
-                110,
-                subsequent_indent=" " * 12,
-                break_long_words=False,
-                break_on_hyphens=False,
-            )
-            blocks.append("\n".join([entry, *(f"{'':12}> {line}" for line in cited)]))
+        blocks += [printable(timeline.title).upper()] if len(timelines) > 1 else []
+        for entry in timeline.entries:
+            below = [f"{source.label} {source.url or ''}".strip() for source in entry.sources[:_NAMED_IN_TEXT]]
+            below += [f"and {more} more"] if (more := len(entry.sources) - len(below)) else []
+            below += [f"Note: {entry.note}"] if entry.note else []
+            line = f"{entry.period!s:10}  {entry_line(entry)}"
+            wrapped = fill(line, 110, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+            blocks.append("\n".join([wrapped, *(f"{indent}> {printable(each)}" for each in below)]))
     return "\n\n".join(blocks)
 
 
 def markdown_citation(source: Source) -> str:
-    name, url = markdown_text(_name(source)), web_address(source.url)
-    return f"[{name}]({quote(url, safe=':/?#&=%+,;@!')})" if url else name
+    """Returns a source as a Markdown link, or as text if its address is not on the web."""
+    if url := web_address(source.url):
+        return f"[{markdown_text(source.label)}]({url.replace('(', '%28').replace(')', '%29')})"
+    return markdown_text(f"{source.label} {source.url or ''}".strip())
 
 
-def _markdown(timelines: Sequence[CitedTimeline]) -> str:
+def _markdown(timelines: Timelines) -> str:
     lines = []
     for timeline in timelines:
         lines += ["", f"# {markdown_text(timeline.title)}", ""]
-        for day, text, sources in _entries(timeline):
-            lines.append(f"- **{day}** {markdown_text(text)}{entry_mark(timeline, day)}")
-            lines += [f"  - Source: {markdown_citation(source)}" for source in sources]
+        for entry in timeline.entries:
+            lines.append(f"- **{entry.period}** {entry_line(entry, markdown_text)}")
+            lines += [f"  - Source: {markdown_citation(source)}" for source in entry.sources]
+            lines += [f"  - Note: {markdown_text(entry.note)}"] if entry.note else []
     return "\n".join(lines[1:])
 
 
-def _json(timelines: Sequence[CitedTimeline]) -> str:
+def _json(timelines: Timelines) -> str:
     return json_text(
         [
             {
                 "timeline": timeline.title,
-                "date": day,
-                "text": text,
-                "sources": [asdict(source) for source in sources],
-                "edited": day in timeline.edited,
-                **(asdict(timeline.assessments[day]) if day in timeline.assessments else {}),
+                "date": entry.period.isoformat(),
+                "when": prose_date(entry.period),
+                "text": entry_text(entry),
+                "sources": [{key: getattr(source, key) for key in _SOURCE_KEYS} for source in entry.sources],
+                "note": entry.note,
+                "edited": entry.status == BY_A_PERSON,
+                "marks": entry.marks,
+                **(asdict(entry.assessment) if entry.assessment else {}),
             }
             for timeline in timelines
-            for day, text, sources in _entries(timeline)
+            for entry in timeline.entries
         ]
     )
 
 
-def _jsonl(timelines: Sequence[CitedTimeline]) -> str:
+def _jsonl(timelines: Timelines) -> str:
     return "\n".join(json.dumps([[f"{day}T00:00:00", texts] for day, texts in each.items()]) for each in timelines)
 
 
-def _tilse(timelines: Sequence[CitedTimeline]) -> str:
-    (timeline,) = timelines
-    return "\n".join("\n".join([str(day), *map(printable, texts), "-" * 32]) for day, texts in timeline.items())
+def _tilse(timelines: Timelines) -> str:
+    return "\n".join("\n".join([str(day), *map(printable, texts), "-" * 32]) for day, texts in timelines[0].items())
 
 
-def _csv(timelines: Sequence[CitedTimeline]) -> str:
-    """`action` and `through` are for handing it back as edits. The latter shows a last row that was deleted."""
-    assessed = ["confidence", "doubtful", "alternatives"] * any(timeline.assessments for timeline in timelines)
-    rows = [
-        [
-            day,
-            "\n".join(map(prose, timeline[day])),
-            "\n".join(map(_name, sources)),
-            "\n".join(each.url for each in sources if each.url),
-            timeline.title,
-            "pin" * (day in timeline.edited),
-            max(timeline),
-            *(_assessed(timeline.assessments.get(day)) if assessed else ()),
-        ]
-        for timeline in timelines
-        for day, _, sources in _entries(timeline)
-    ]
-    return csv_text(["date", "text", "sources", "urls", "timeline", "action", "through", *assessed], rows)
+def _csv(timelines: Timelines) -> str:
+    rows, is_assessed = [], any(timeline.assessments for timeline in timelines)
+    for timeline in timelines:
+        for entry, cells in zip(timeline.entries, sheet_rows(timeline), strict=True):
+            own = entry.assessment
+            assessed = [own.confidence, str(own.doubtful).lower(), "\n".join(own.alternatives)] if own else [None] * 3
+            rows.append([*(cells[name] for name in _CSV_COLUMNS), *(assessed if is_assessed else ())])
+    header = [*_CSV_COLUMNS, *(("confidence", "doubtful", "alternatives") if is_assessed else ())]
+    # Without a byte order mark, Excel takes UTF-8 for the system's own encoding.
+    return "\ufeff" + csv_text(header, rows)
 
 
-def _assessed(entry: Assessment | None) -> list[Any]:
-    return [entry.confidence, str(entry.doubtful).lower(), "\n".join(entry.alternatives)] if entry else [None] * 3
-
-
-def _timelinejs(timelines: Sequence[CitedTimeline]) -> str:
-    """TimelineJS takes headlines and texts as HTML."""
-
-    def link(source: Source) -> str:
-        name, url = html.escape(_name(source)), web_address(source.url)
-        return f'<a href="{html.escape(url)}">{name}</a>' if url else name
-
-    events: list[dict[str, Any]] = [
+def _timelinejs(timelines: Timelines) -> str:
+    events = [
         {
-            "start_date": {"year": day.year, "month": day.month, "day": day.day},
+            "start_date": dict(
+                zip(("year", "month", "day"), map(int, entry.period.isoformat().split("-")), strict=False)
+            ),
             "text": {
-                "headline": html.escape(text),
-                "text": "<br>".join(map(link, sources)) + entry_mark(timeline, day),
+                # TimelineJS takes headlines and texts as HTML.
+                "headline": html.escape(_headline(entry_text(entry))),
+                "text": render("slide.html", entry=entry),
             },
             **({"group": html.escape(timeline.title)} if len(timelines) > 1 else {}),
         }
         for timeline in timelines
-        for day, text, sources in _entries(timeline)
+        for entry in timeline.entries
     ]
     title = html.escape(timelines[0].title if len(timelines) == 1 else "Timelines")
     return json_text({"title": {"text": {"headline": title}}, "events": events})
 
 
-def _html(timelines: Sequence[CitedTimeline]) -> str:
-    return render("timelines.html", timelines=timelines)
+def _headline(text: str) -> str:
+    """Shortens a text at the end of a word, or anywhere in a script that has no spaces."""
+    short = shorten(text, _HEADLINE_LETTERS, placeholder="…")
+    return f"{text[: _HEADLINE_LETTERS // 2]}…" if short == "…" else short
 
 
-_FORMATS: dict[str, Callable[[Sequence[CitedTimeline]], str]] = {
+def _html(timelines: Timelines) -> str:
+    from tls_assets.report.charts import coverage
+
+    charts = []
+    for n, timeline in enumerate(timelines, 1):
+        articles = Counter(
+            timeline.tables["snippets"].unique("article_id")["published"] if "snippets" in timeline.tables else ()
+        )
+        dots = [(entry.date, f"#t{n}-{entry.date}") for entry in timeline.entries]
+        charts.append(coverage(timeline.title, articles, dots) if dots else None)
+    return render("timelines.html", timelines=timelines, charts=charts)
+
+
+_FORMATS: dict[str, Callable[[Timelines], str | bytes]] = {
     "text": _text,
     "markdown": _markdown,
     "json": _json,
@@ -151,9 +151,15 @@ _FORMATS: dict[str, Callable[[Sequence[CitedTimeline]], str]] = {
     "csv": _csv,
     "timelinejs": _timelinejs,
     "html": _html,
+    "review": lambda timelines: review_page(timelines[0]),
+    "docx": office.word_document,
+    "xlsx": office.workbook,
 }
 
 
-def formatted(timelines: Sequence[CitedTimeline], style: str) -> str:
-    """`jsonl` and `tilse` are for scorers: they have no place for sources, and keep a benchmark's tokenisation."""
-    return _FORMATS[style](timelines)
+def formatted(timelines: Timelines, style: str) -> bytes:
+    """Returns the file that holds these timelines in one of the formats."""
+    if style in ("tilse", "review") and len(timelines) > 1:
+        raise InputError(f"{style}'s format holds one timeline, and there are {len(timelines)}. Add --output DIR")
+    content = _FORMATS[style](timelines)
+    return content if isinstance(content, bytes) else f"{content}\n".encode()

@@ -9,7 +9,9 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tls_assets.output import printable
+from tls_assets.period import Period
 from tls_assets.text.cleaning import for_reading
+from tls_assets.timeline import CitedTimeline, Entry, Source
 
 # A host is told from a file's name, such as report.pdf, by its "www." or by the path after it.
 _WITHOUT_SCHEME = re.compile(r"//\w|www\.\w|(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?/", re.I)
@@ -28,6 +30,28 @@ def prose(text: str | None) -> str:
     return printable(for_reading(text or ""))
 
 
+def prose_date(period: Period) -> str:
+    """Writes a date as in "9 July 1992", "July 1992" or "1992"."""
+    return f"{period.first.day} {period.first:%B %Y}" if period.precision == "day" else str(period)
+
+
+def entry_text(entry: Entry) -> str:
+    """Returns an entry's sentences as one line of prose."""
+    return " ".join(map(prose, entry.text.splitlines()))
+
+
+def source_text(source: Source) -> str:
+    """Writes a source for a list of sources: its name, its day and its address."""
+    named = f"{source.name}, {prose_date(Period(source.published))}" if source.published else source.name
+    return printable(f"{named}. {source.url}" if source.url and source.url != named else named)
+
+
+def numbered_sources(timeline: CitedTimeline) -> dict[str, int]:
+    """Numbers the texts of a timeline's sources from 1, in the order in which they are first cited."""
+    texts = dict.fromkeys(source_text(source) for entry in timeline.entries for source in entry.sources)
+    return {text: n for n, text in enumerate(texts, 1)}
+
+
 def _download(content: bytes) -> str:
     return f"data:application/octet-stream;base64,{base64.b64encode(content).decode()}"
 
@@ -41,7 +65,8 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"prose": prose, "web_address": web_address, "download": _download}
+    filters = (prose, prose_date, entry_text, source_text, numbered_sources, web_address)
+    environment.filters |= {each.__name__: each for each in filters} | {"download": _download}
     return environment
 
 

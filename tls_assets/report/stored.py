@@ -1,17 +1,26 @@
 """A workspace's timelines, each with the articles that it was made from."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
 from tls_assets.analysis.chains import Chain, state
+from tls_assets.analysis.chains import experiments as names_of_experiments
 from tls_assets.corpus.dataset import published_within
+from tls_assets.corpus.timeline_folders import file_stems
+from tls_assets.errors import InputError, closest
+from tls_assets.output import printable
+from tls_assets.pipeline.chronologies import Chronologies
 from tls_assets.pipeline.citations import cited_timeline
+from tls_assets.pipeline.graph import Holder
 from tls_assets.timeline import CitedTimeline
 from tls_assets.warehouse.datasets import Datasets
 from tls_assets.warehouse.results import Results
 from tls_assets.warehouse.workspace import Workspace
+
+log = logging.getLogger(__name__)
 
 
 class TimelineId(NamedTuple):
@@ -50,7 +59,31 @@ def stored_timelines(
             if not topics or topic in topics:
                 several = sum(name == topic for name, _ in chains) > 1
                 title = topic.replace("_", " ") + (f", reference {reference}" if several else "")
-                found.append(
-                    StoredTimeline(TimelineId(experiment, topic, reference), cited_timeline(title, chain), chain)
-                )
+                timeline = cited_timeline(title, chain, chain.days)
+                found.append(StoredTimeline(TimelineId(experiment, topic, reference), timeline, chain))
     return sorted(found, key=lambda stored: (stored.id.topic, stored.id.reference or 0))
+
+
+def newest_timelines(
+    workspace: Workspace, dataset: str, experiment: str, topics: Sequence[str]
+) -> dict[str, CitedTimeline]:
+    """Reads an experiment's timelines by the names of their files, with any edits that no run has taken yet."""
+    found, known = stored_timelines(workspace, dataset, [experiment], topics), Datasets(workspace).topics(dataset)
+    for topic in sorted(set(topics) - {each.id.topic for each in found}):
+        raise InputError(f"{experiment} has no timeline for {topic!r}. {closest(topic, known)}")
+    if not found:
+        raise InputError(f"{experiment!r} has no timeline on {dataset}")
+    is_earlier_run = experiment not in names_of_experiments(workspace, dataset)
+    if (changed := {kind for each in found for kind in each.chain.lapsed}) == {"edits"} and not is_earlier_run:
+        log.info(printable(f"This has the newest edits. `tls run` fills any day that they leave to {experiment}."))
+    elif changed:
+        log.warning(printable(f"{experiment} is out of date. Changed since: {', '.join(sorted(changed))}."))
+    decided, timelines = Chronologies(workspace, dataset).newest(), {}
+    stems = file_stems([*dict.fromkeys([*known, *(each.id.topic for each in found)])])
+    for (_, topic, reference), timeline, chain in ((each.id, each.timeline, each.chain) for each in found):
+        if Holder(topic) in decided and topic in known and "milestones" in chain and not is_earlier_run:
+            contents = {"chronology": decided[Holder(topic)], "corpus": known[topic].corpus}
+            newer = {name: chain.results.read(name, content) for name, content in contents.items()}
+            timeline = cited_timeline(timeline.title, chain, chain.days, newer)
+        timelines[stems[topic] + ("" if reference is None else f".{reference}")] = timeline
+    return timelines

@@ -8,7 +8,6 @@ from datetime import date
 from tls_assets.methods.classical.summarizers import rouge_1
 from tls_assets.metrics.averaging import TaskScores
 from tls_assets.metrics.caveats import score_flags
-from tls_assets.period import Period
 from tls_assets.report.charts import Chart, coverage
 from tls_assets.report.scope import Record, Scope
 from tls_assets.report.stored import TimelineId, stored_timelines
@@ -28,8 +27,6 @@ class Story:
     anchor: str
     experiment: str
     timeline: CitedTimeline
-    periods: dict[date, Period]
-    """The day, month or year that each date of the timeline stands for."""
     chart: Chart | None
     flags: list[str]
     scores: TaskScores
@@ -75,8 +72,5 @@ def stories(scope: Scope, experiments: Sequence[str], anchor: str) -> dict[str, 
         told = {event["date"]: event["predicted_date"] for event in events}
         chart = coverage(f"{timeline.title} by {name}", articles, dots, told) if articles or dots else None
         flags, by_date = stored.chain.flags + score_flags([scores]), {event["date"]: event for event in events}
-        periods = {row[0]: Period.of(*row) for row in stored.chain["timelines"].select("date", "precision").rows()}
-        found[task.topic].append(
-            Story(f"{anchor}-{n}", name, timeline, periods, chart, flags, scores, by_date, verdicts)
-        )
+        found[task.topic].append(Story(f"{anchor}-{n}", name, timeline, chart, flags, scores, by_date, verdicts))
     return dict(found)

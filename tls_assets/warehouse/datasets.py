@@ -3,6 +3,7 @@
 import json
 import logging
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -13,7 +14,7 @@ from tls_assets.errors import InputError, closest
 from tls_assets.files import digest
 from tls_assets.output import printable
 from tls_assets.warehouse.ledger import IMPORTS, Ledger
-from tls_assets.warehouse.parts import Notes, StoredPart, added_up
+from tls_assets.warehouse.parts import Notes, StoredPart, added_up, followed
 from tls_assets.warehouse.results import Results
 from tls_assets.warehouse.topics import StoredTopic, topics_of
 from tls_assets.warehouse.workspace import Workspace
@@ -21,6 +22,8 @@ from tls_assets.warehouse.workspace import Workspace
 log = logging.getLogger(__name__)
 
 Topics = dict[str, StoredTopic]
+Check = Callable[[Topics], None]
+"""Looks at the topics that an import would make current, and raises an error to prevent it."""
 
 
 @dataclass(frozen=True)
@@ -56,10 +59,7 @@ class ImportReport:
     def note_lines(self) -> list[str]:
         """Writes each note as a line, with its topic and its count."""
         counted = ((topic, *note) for topic, notes in self.notes.items() for note in (+notes).items())
-        edited = [
-            f"{each.name}: has edits, which the relation `edits` lists" for each in self.topics.values() if each.edits
-        ]
-        return [*map(printable, [*edited, *(f"{topic}: {count} {note}" for topic, note, count in counted)])]
+        return [printable(f"{topic}: {count} {note}") for topic, note, count in counted]
 
 
 def entered(topics: Topics) -> str:
@@ -107,7 +107,7 @@ class Datasets:
         """Names the last entry of the ledger of imports that held these topics."""
         return next(rows[0]["entry"] for rows in self._ledger(name).newest_first() if topics_of(rows) == topics)
 
-    def add(self, name: str, part: Part, *, extend: bool = False) -> ImportReport:
+    def add(self, name: str, part: Part, *, extend: bool = False, check: Check | None = None) -> ImportReport:
         """Imports, imports again, or adds to what is there. Nothing becomes current unless all could be read."""
         if not name.strip() or not name.isprintable() or " on " in name:
             raise InputError(f"{name!r} can't be a dataset's name: it must be printable, and without ' on '")
@@ -116,16 +116,13 @@ class Datasets:
         notes: Notes = defaultdict(Counter)
         with self._workspace.lock("datasets"):
             before = self.sources()[self.choose(name)] if extend else self.sources().get(name, Source(name, []))
-            # A person's edits outlast the articles that they were made on.
-            earlier = (
-                before.parts if extend else [each.edits_alone(self._results) for each in before.parts if each.edits]
-            )
+            earlier = before.parts if extend else []
             grows = extend and (before.grows or bool(part.path))
-            parts = [each.followed(self._results, notes, grows=grows) for each in earlier if each.part != part]
+            parts = followed([each for each in earlier if each.part != part], self._results, notes, grows=grows)
             # The same file, added again, may have been overwritten with newer articles alone.
             last = next((each for each in earlier if each.part == part), StoredPart(part))
-            parts.append(last.read(self._results, notes, grows=grows))
-            return self._commit(Source(name, parts, grows), notes)
+            parts.append(last.read(self._results, notes, parts, grows=grows))
+            return self._commit(Source(name, parts, grows), notes, check)
 
     def refresh(self, name: str) -> Topics:
         """Imports again if a source has changed, or a stored file is damaged."""
@@ -165,11 +162,13 @@ class Datasets:
         whole = entered(topics) == source.entered and all(self._results.is_whole(*file, quiet=True) for file in files)
         return topics if whole and not source.changed() else None
 
-    def _commit(self, source: Source, notes: Notes) -> ImportReport:
+    def _commit(self, source: Source, notes: Notes, check: Check | None = None) -> ImportReport:
         if not (topics := added_up(source.parts, self._results, notes)):
             paths = ", ".join(source.parts[-1].part.paths())
             counted = "".join(f"\n{count} {note}" for each in notes.values() for note, count in (+each).items())
             raise InputError(f"{paths}: no topic has a reference, or an article that is selected{counted}")
+        if check:
+            check(topics)
         source, changed = replace(source, entered=entered(topics)), topics != self.topics(source.name)
         # In this order, the next command completes an import that a crash cut short.
         self._workspace.keep_json(self.path(source.name), asdict(source))
@@ -183,4 +182,4 @@ class Datasets:
 
 
 def _followed(source: Source, results: Results, notes: Notes) -> Source:
-    return replace(source, parts=[part.followed(results, notes, grows=source.grows) for part in source.parts])
+    return replace(source, parts=followed(source.parts, results, notes, grows=source.grows))

@@ -37,7 +37,6 @@ IMPORTS = pl.Schema(
         "corpus_content": pl.String(),
         "reference_content": pl.String(),
         **_STAMP,
-        "edits_content": pl.String(),
     }
 )
 STAGE_ENTRIES = pl.Schema(
@@ -57,6 +56,18 @@ STAGE_ENTRIES = pl.Schema(
         "behind": pl.List(pl.Struct({"asset": pl.String(), "key": pl.String(), "content": pl.String()})),
         # The entry of the ledger of imports that the run read.
         "imported": pl.String(),
+    }
+)
+CHRONOLOGIES = pl.Schema(
+    {
+        **_TASK,
+        # NULL for a person's chronology, which is for every experiment. Otherwise `--steady` holds it for this one.
+        "experiment": pl.String(),
+        # NULL where `--afresh` has ended that.
+        "content": pl.String(),
+        # The file that was handed in, the export that it came from, and its entries in short, as JSON.
+        **dict.fromkeys(("origin", "export", "stamps"), pl.String()),
+        **_STAMP,
     }
 )
 LABEL_COLUMNS = {"labeller": pl.String(), "pair": pl.String(), "same": pl.Boolean()}

@@ -1,21 +1,18 @@
-"""What each import gave when it was last read, and how those add up to a dataset.
+"""Keeps what each import gave when it was last read, and adds the imports up to a dataset.
 
 Each file is followed by itself, and what it gave is kept once it is gone. So no file's fate undoes another's part.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import polars as pl
-
 from tls_assets.corpus.benchmarks.layouts import margin_days, read_keywords
-from tls_assets.corpus.dataset import CORPUS, Topic, as_timeline, timeline_frame
-from tls_assets.corpus.edits import combined, read_edits
+from tls_assets.corpus.dataset import Topic, as_timeline, timeline_frame
 from tls_assets.corpus.readers.records import Reading
-from tls_assets.corpus.sources import OWN_FILES, Part, merged, read_references
+from tls_assets.corpus.sources import OWN_FILES, Addresses, Part, merged, read_references
 from tls_assets.corpus.tasks import tasks
 from tls_assets.errors import InputError, TlsError, closest
 from tls_assets.files import fingerprint
@@ -37,6 +34,8 @@ class Share(NamedTuple):
 
 @dataclass(frozen=True)
 class StoredPart:
+    """One import, with the stored tables that it gave."""
+
     part: Part
     layout: str = OWN_FILES
     shares: dict[str, Share] = field(default_factory=dict)
@@ -44,57 +43,56 @@ class StoredPart:
     """The timelines of each file that was given as a reference."""
     seen: dict[str, str] = field(default_factory=dict)
     """Each path's fingerprint when it was read."""
-    edits: str | None = None
 
     @classmethod
     def load(cls, stored: dict[str, Any]) -> "StoredPart":
+        """Reads a part from its dataset's JSON."""
         part = Part(**stored["part"] | {"reading": Reading(**stored["part"]["reading"])})
         shares = {name: Share(*row) for name, row in stored["shares"].items()}
         return replace(cls(**stored), part=part, shares=shares)
 
     def files(self) -> list[tuple[str, str]]:
+        """Lists its stored tables, each as its folder and content."""
         references = [*self.references.values(), *(share.references for share in self.shares.values())]
         corpora = [("corpus", share.corpus) for share in self.shares.values()]
-        edits = [("edits", self.edits)] if self.edits else []
-        return corpora + edits + [("references", content) for contents in references for content in contents]
+        return corpora + [("references", content) for contents in references for content in contents]
 
     def changed(self) -> dict[str, str]:
-        """The paths that have changed since, each with its fingerprint now. One that is gone has not changed."""
+        """Finds the paths that have changed since they were read, each with its fingerprint now. One that is gone has not changed."""
         now = {path: fingerprint(Path(path)) for path in self.part.paths() if Path(path).exists()}
         if self.part.path not in now:
             now.pop(str(self.part.keywords), None)
         return {path: mark for path, mark in now.items() if mark != self.seen.get(path)}
 
-    def read(self, store: Store, notes: Notes, *, grows: bool) -> "StoredPart":
-        """Reads every path, and fails on one that is missing."""
-        return self._read(self.part.paths(), store, notes, grows)
+    def read(self, store: Store, notes: Notes, earlier: Sequence["StoredPart"], *, grows: bool) -> "StoredPart":
+        """Reads every path, and fails on one that is missing. The `earlier` imports hold what it may correct."""
+        return self._read(self.part.paths(), store, notes, earlier, grows)
 
-    def followed(self, store: Store, notes: Notes, *, grows: bool) -> "StoredPart":
+    def up_to_date(self, store: Store, notes: Notes, earlier: Sequence["StoredPart"], grows: bool) -> "StoredPart":
         """Reads the paths that have changed, and all that are there if something stored is damaged."""
         damaged = [file for file in self.files() if not store.is_whole(*file)]
         stale = replace(self, seen={}) if damaged else self
-        found = stale._read(changed, store, notes, grows) if (changed := stale.changed()) else self
+        found = stale._read(changed, store, notes, earlier, grows) if (changed := stale.changed()) else self
         # A dataset that only grows may have held articles that its files no longer do.
         if any(not store.is_whole(*file, quiet=True) for file in damaged if grows or file in found.files()):
             raise TlsError(
                 f"what was imported from {', '.join(self.part.paths())} is damaged, and can't be read again. "
-                "Put the files back as they were, or import the dataset anew, without --add"
+                "Put the files back as they were, or import the dataset anew, with --replace"
             )
         return found
 
-    def _read(self, paths: Iterable[str], store: Store, notes: Notes, grows: bool) -> "StoredPart":
+    def _read(
+        self, paths: Iterable[str], store: Store, notes: Notes, earlier: Sequence["StoredPart"], grows: bool
+    ) -> "StoredPart":
         part, paths = self.part, set(paths)
         # Taken before reading, so that an edit made meanwhile is noticed next time.
         found = replace(self, seen=self.seen | self.changed())
         if paths & {part.path, part.keywords} or not self.shares:
-            layout, topics = part.read(self._keywords(paths))
+            layout, topics = part.read(self._keywords(paths), _addresses([*earlier, self] if grows else earlier, store))
             shares = {topic.name: self._share(topic, layout, store, notes, grows) for topic in topics}
             found = replace(found, layout=layout, shares=self.shares | shares if grows else shares)
-        if (part.references or part.edits) and len(found.shares) > 1:
-            option = "--edits" if part.edits else "--reference"
-            raise InputError(f"{option} is for one topic. Name it with --topic. {closest('', found.shares)}")
-        if part.edits and part.edits in paths:
-            found = replace(found, edits=store.put("edits", read_edits(Path(part.edits), part.reading)))
+        if part.references and len(found.shares) > 1:
+            raise InputError(f"--reference is for one topic. Name it with --topic. {closest('', found.shares)}")
         read = {
             path: _put(read_references(Path(path), notes[next(iter(found.shares))], part.reading.encoding), store)
             for path in part.references
@@ -122,15 +120,27 @@ class StoredPart:
         notes[topic.name] += topic.notes
         return Share(topic.keywords, store.put("corpus", corpus), references)
 
-    def edits_alone(self, store: Store) -> "StoredPart":
-        """Its edits without its articles and references, for an import that replaces those."""
-        part = Part(None, stories={name: [] for name in self.shares}, reading=self.part.reading, edits=self.part.edits)
-        none = Share([], store.put("corpus", pl.DataFrame(schema=CORPUS)), [])
-        return replace(self, part=part, shares=dict.fromkeys(self.shares, none), references={})
-
     def references_of(self, topic: str) -> list[str]:
+        """Returns the contents of a topic's references: those given as files, or else a benchmark's own."""
         given = [content for path in self.part.references for content in self.references.get(path, [])]
         return given or self.shares[topic].references
+
+
+def followed(parts: Sequence[StoredPart], store: Store, notes: Notes, *, grows: bool) -> list[StoredPart]:
+    """Brings each part up to date with its files."""
+    found: list[StoredPart] = []
+    for part in parts:
+        found.append(part.up_to_date(store, notes, found, grows))
+    return found
+
+
+def _addresses(parts: Sequence[StoredPart], store: Store) -> Addresses:
+    """Collects the addresses of the articles that these parts gave to each topic."""
+    found = defaultdict(set)
+    for name, share in (pair for part in parts for pair in part.shares.items()):
+        if store.is_whole("corpus", share.corpus, quiet=True):
+            found[name].update(store.read("corpus", share.corpus)["url"].drop_nulls())
+    return found
 
 
 def _put(references: list[Timeline], store: Store) -> list[str]:
@@ -138,10 +148,7 @@ def _put(references: list[Timeline], store: Store) -> list[str]:
 
 
 def added_up(parts: list[StoredPart], store: Store, notes: Notes) -> dict[str, StoredTopic]:
-    """A topic has the articles of every part, and the keywords and references of the last part that gave any.
-
-    The edits of all parts add up.
-    """
+    """Gives each topic the articles of every part, and the keywords and references of the last part that gave any."""
     margin, topics = margin_days(Path(next((each.part.path for each in parts if each.part.path), ""))), {}
     for name in dict.fromkeys(name for part in parts for name in part.shares):
         own = [part for part in parts if name in part.shares]
@@ -156,11 +163,7 @@ def added_up(parts: list[StoredPart], store: Store, notes: Notes) -> dict[str, S
         if found := tasks(Topic(name, keywords, corpus, timelines), margin):
             content = store.put("corpus", corpus) if later else contents[0]
             by_reference = {task.reference: task for task in found}
-            edits = combined(store.read("edits", part.edits) for part in own if part.edits)
-            edited = store.put("edits", edits) if len(edits) else None
-            topics[name] = StoredTopic(
-                name, keywords, len(corpus), content, by_reference, dict(enumerate(references)), edited
-            )
+            topics[name] = StoredTopic(name, keywords, len(corpus), content, by_reference, dict(enumerate(references)))
         else:
             notes[name]["topic without articles or references skipped"] += 1
     return topics

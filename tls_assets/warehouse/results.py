@@ -22,8 +22,8 @@ from tls_assets.warehouse.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
-SPARED = ("corpus", "references", "edits", "held", "metrics")
-"""The tables that have a spare: what was imported or held, and scores, since an old one can't be computed again."""
+SPARED = ("corpus", "references", "chronology", "steady", "metrics")
+"""The tables that have a spare: what was imported or decided, and scores, since an old one can't be computed again."""
 
 _SCHEMAS = {"corpus": CORPUS} | {asset: relation.schema for asset, relation in STAGES.items()}
 _WORTH_KEEPING = 2000

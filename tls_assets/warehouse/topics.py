@@ -9,7 +9,7 @@ from tls_assets.corpus.tasks import Task
 
 @dataclass(frozen=True)
 class StoredTopic:
-    """A topic's tasks, and the names under which its articles, references and edits are stored."""
+    """A topic's tasks, and the names under which its articles and references are stored."""
 
     name: str
     keywords: list[str]
@@ -18,7 +18,6 @@ class StoredTopic:
     tasks: dict[int | None, Task]
     references: dict[int | None, str]
     """The content of each reference, where the topic has any."""
-    edits: str | None = None
 
     @property
     def label(self) -> str:
@@ -27,12 +26,11 @@ class StoredTopic:
 
     def files(self) -> list[tuple[str, str]]:
         """Lists its stored tables, each as its folder and content."""
-        edits = [("edits", self.edits)] if self.edits else []
-        return [("corpus", self.corpus), *edits, *(("references", content) for content in self.references.values())]
+        return [("corpus", self.corpus), *(("references", content) for content in self.references.values())]
 
     def rows(self) -> list[dict[str, Any]]:
         """Returns its rows for the ledger of imports, one for each task."""
-        shared = {"topic": self.name, "keywords": self.keywords, "articles": self.articles, "edits_content": self.edits}
+        shared = {"topic": self.name, "keywords": self.keywords, "articles": self.articles}
         return [
             shared | asdict(task) | {"corpus_content": self.corpus, "reference_content": self.references.get(n)}
             for n, task in self.tasks.items()
@@ -43,9 +41,7 @@ def topics_of(rows: list[dict[str, Any]]) -> dict[str, StoredTopic]:
     """Reads the topics out of one entry of the ledger of imports."""
     topics: dict[str, StoredTopic] = {}
     for row in rows:
-        new = StoredTopic(
-            row["topic"], row["keywords"], row["articles"], row["corpus_content"], {}, {}, row["edits_content"]
-        )
+        new = StoredTopic(row["topic"], row["keywords"], row["articles"], row["corpus_content"], {}, {})
         topic = topics.setdefault(new.name, new)
         topic.tasks[row["reference"]] = Task(**{name: row[name] for name in Task.__dataclass_fields__})
         if row["reference_content"]:

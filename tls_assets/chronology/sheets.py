@@ -1,0 +1,213 @@
+"""Writes a timeline as the rows of a sheet, and reads back a sheet, a table of edits or a review page's file."""
+
+import logging
+import re
+from dataclasses import replace
+from datetime import date
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from pydantic import TypeAdapter, ValidationError
+
+from tls_assets.chronology.citing import source_of
+from tls_assets.chronology.document import entry_id, short_hash
+from tls_assets.chronology.merging import Edits, Stamp, Stamps, source_mark
+from tls_assets.corpus.days import AmbiguousDateError, Spelling, parse_period
+from tls_assets.corpus.decoding import parse_json, read_bytes, read_text, suffix
+from tls_assets.corpus.readers.records import Reading
+from tls_assets.corpus.readers.spreadsheet import WORKBOOKS, sheet_tables
+from tls_assets.corpus.tables import Columns, read_cells
+from tls_assets.errors import InputError
+from tls_assets.output import from_spreadsheet, printable
+from tls_assets.period import Period
+from tls_assets.text.cleaning import for_reading, repaired
+from tls_assets.timeline import BY_A_PERSON, CitedTimeline, Entry, Source
+
+log = logging.getLogger(__name__)
+
+Cells = dict[str, str]
+"""A row of a sheet, by the names of its columns."""
+
+_NAMES = {
+    "date": ("date", "day"),
+    "text": ("text", "entry", "summary"),
+    "sources": ("sources", "source"),
+    "urls": ("urls", "url", "link", "links", "address"),
+    "note": ("note", "notes", "comment", "comments"),
+    "action": ("action", "edit"),
+    **{name: (name,) for name in ("timeline", "through", "id", "exported", "marks")},
+    "assessment": ("confidence", "doubtful", "alternatives"),
+}
+_COLUMNS = Columns(_NAMES, optional=tuple(_NAMES)[1:])
+_ID_CELL = re.compile(r"[ep]\w+ \d{4}[\d-]* \w+ \w+ (?:keep|pin|drop) \S+")
+_EXPORTED_CELL = re.compile(r"\w+ \d{4}-\d\d-\d\d(?: [ep]\w+)+")
+
+
+def export_hash(entries: list[Entry]) -> str:
+    """Hashes what is exported, so that two copies of one export can be told from another export."""
+    return short_hash(str([(entry.id, *Stamp.of(entry)) for entry in entries]), 10)
+
+
+def sheet_rows(timeline: CitedTimeline) -> list[Cells]:
+    """Makes a row for each entry. `id` and `exported` show later what a person has changed, and what deleted."""
+    entries = list(timeline.entries)
+    exported = " ".join([export_hash(entries), str(timeline.covers[0]), *(entry.id for entry in entries)])
+    return [
+        {
+            "date": str(entry.period),
+            "text": "\n".join(printable(for_reading(line)) for line in entry.text.splitlines()),
+            "sources": "\n".join(source.label for source in entry.sources),
+            "urls": "\n".join(source.url for source in entry.sources if source.url),
+            "note": entry.note,
+            "marks": ", ".join(entry.marks),
+            "action": "pin" if entry.status == BY_A_PERSON else "",
+            "timeline": timeline.title,
+            "through": str(timeline.covers[1]),
+            "id": " ".join([entry.id, *Stamp.of(entry)]),
+            "exported": exported,
+        }
+        for entry in entries
+    ]
+
+
+def read_edits(path: Path, reading: Reading, corpus: pl.DataFrame) -> Edits:
+    """Reads a file for `--edits`. The sources that a sheet names are looked up among these articles."""
+    if suffix(path) in (".json", ".html", ".htm", ".docx"):
+        return _read_page_file(path)
+    rows, has_ids = _read_rows(path, reading)
+    if len(titles := {row["timeline"] for _, row in rows if row["timeline"]}) > 1:
+        raise InputError(f"{path}: holds {len(titles)} timelines, and edits are for one. Export it with --topic")
+    export, since, *ids = next((row["exported"] for _, row in rows if row["exported"]), f"- {date.min}").split()
+    exported: Stamps = dict.fromkeys(ids)
+    spelling, entries = _spelling(rows, str(path), reading.day_first), dict[str, Entry]()
+    articles = [source_of(article) for article in corpus.iter_rows(named=True)]
+    # A row that was copied to make a new entry has its original's id, which the one that is unchanged keeps.
+    for place, row in sorted(rows, key=lambda each: short_hash(each[1]["text"], 8) not in each[1]["id"]):
+        name, *parts = row["id"].split() or [""]
+        was = Stamp(*parts) if name else None
+        entry = _entry(row, _period(row["date"], was, spelling, place), was, articles, place, has_ids=has_ids)
+        if name and name not in entries:
+            entry, exported[name] = replace(entry, id=name), was
+        if any(
+            each.dropped != entry.dropped and each.replaces == entry.date == entry.replaces for each in entries.values()
+        ):
+            raise InputError(f"{place}: {entry.period} is both kept and dropped")
+        entries[entry.id] = entry
+    ends = [_period(row["through"], None, spelling, place).last for place, row in rows if row["through"]]
+    ends = ends or [entry.date for entry in entries.values() if titles]
+    places = {row["text"]: n for n, (_, row) in enumerate(rows)}
+    ordered = sorted(entries.values(), key=lambda entry: places.get(entry.text, 0))
+    return Edits(ordered, str(path), export, exported, (date.fromisoformat(since), max(ends)) if ends else None)
+
+
+def _read_page_file(path: Path) -> Edits:
+    try:
+        edits = TypeAdapter(Edits).validate_python(
+            parse_json(read_text(path), path) if suffix(path) == ".json" else None
+        )
+    except ValidationError:
+        raise InputError(
+            f"{path}: --edits takes a CSV or xlsx sheet, or the file that Save writes in a review page"
+        ) from None
+    kept = [each if each.status == BY_A_PERSON else replace(each, status="kept") for each in edits.entries]
+    return replace(edits, entries=kept, is_page=True)
+
+
+def _read_rows(path: Path, reading: Reading) -> tuple[list[tuple[str, Cells]], bool]:
+    """Reads each row under our names, with its place, and says whether the file has the column `id`."""
+    if suffix(path) in WORKBOOKS:
+        _, header, placed = sheet_tables(read_bytes(path), path, _COLUMNS)[0]
+    else:
+        header, numbered = read_cells(read_text(path, reading.encoding), path, _COLUMNS)
+        placed = [(f"{path}, line {n}", cells) for n, cells in numbered]
+    found = _COLUMNS.candidates(header)
+    for n in sorted(set(range(len(header))).difference(*found.values())):
+        if any(str(cells[n]).strip() for _, cells in placed):
+            log.warning(printable(f"{path}: the column {header[n]!r} is not read. Remarks go in the column `note`"))
+    found |= {name: found[name][:1] for name in ("date", "text", "action")}
+    rows = [(place, {name: _cell([cells[n] for n in found[name]]) for name in found}) for place, cells in placed]
+    for _, row in rows:
+        # A person's own table may number its rows in a column of this name.
+        row["id"] = row["id"] if _ID_CELL.fullmatch(row["id"]) else ""
+        row["exported"] = row["exported"] if _EXPORTED_CELL.fullmatch(row["exported"]) else ""
+    return rows, any(row["id"] for _, row in rows)
+
+
+def _cell(values: list[Any]) -> str:
+    """Joins a row's cells for one of our columns, as lines with single spaces."""
+    texts = (str(int(each)) if isinstance(each, float) and each.is_integer() else str(each) for each in values)
+    lines = (line for text in texts for line in from_spreadsheet(text).splitlines())
+    return "\n".join(" ".join(printable(line).split()) for line in lines if line.strip())
+
+
+def _spelling(rows: list[tuple[str, Cells]], source: str, day_first: bool | None) -> Spelling:
+    """Finds how the dates are written. Where a spreadsheet has rewritten them, those that were exported show it."""
+    for _, row in rows:
+        if day_first is None and row["id"] and (typed := re.match(r"(\d\d?)[/.-](\d\d?)[/.-]", row["date"])):
+            was = Period.parse(row["id"].split()[1]).first
+            if was.day != was.month and {was.day, was.month} == {int(typed[1]), int(typed[2])}:
+                day_first = int(typed[1]) == was.day
+    return Spelling.of((row[name] for _, row in rows for name in ("date", "through")), source, day_first)
+
+
+def _period(cell: str, was: Stamp | None, spelling: Spelling, place: str) -> Period:
+    exported = Period.parse(was.period) if was else None
+    # A spreadsheet takes "July 1992" for a date, and saves it as Jul-92 or as the month's first day.
+    if exported and cell == f"{exported.first:%b-%y}":
+        return exported
+    try:
+        period = Period.of(*found) if (found := parse_period(cell)) else Period(spelling.day(cell, place))
+    except AmbiguousDateError as error:
+        raise InputError(f"{error}, or pass --day-first or --month-first") from None
+    return exported if exported and period == Period(exported.first) else period
+
+
+def _entry(
+    row: Cells, period: Period, was: Stamp | None, articles: list[Source], place: str, *, has_ids: bool
+) -> Entry:
+    action, text = row["action"].lower(), row["text"]
+    if action not in ("", "pin", "drop"):
+        raise InputError(f"{place}: the action should be pin or drop, not {row['action']!r}")
+    if not action and not text:
+        raise InputError(f"{place}: has neither an action nor a text. Write pin or drop in the column `action`")
+    if was and short_hash(repaired(text), 8) == was.text:
+        text = repaired(text)
+    is_unchanged = was and (was.period, was.text) == (period.isoformat(), short_hash(text, 8))
+    # Without ids nothing shows who wrote an exported row, or who put its sources there.
+    is_unknown = not has_ids and bool(row["timeline"] or row["through"])
+    sources = _sources(row, articles, was.sources.split(".") if was else [])
+    return Entry(
+        entry_id(period.first, f"{action == 'drop'} {text}", by_a_person=True),
+        period.first,
+        period.precision,
+        text,
+        tuple(replace(each, chosen=not each.article_id) if is_unknown else each for each in sources),
+        row["note"],
+        BY_A_PERSON if action == "pin" or not (is_unchanged or is_unknown) else "kept",
+        dropped=action == "drop",
+        replaces=None if was or (has_ids and text and action != "drop") else period.first,
+    )
+
+
+def _sources(row: Cells, articles: list[Source], marks: list[str]) -> list[Source]:
+    """Turns a row's names and addresses into sources. Any that was not exported with the row is a person's choice."""
+    editions = {mark[:4]: mark[4:] for mark in marks}
+    urls, names, found = row["urls"].splitlines(), row["sources"].splitlines(), []
+    for article in articles:
+        was_exported = (article.label in names or article.url in urls) and source_mark(article) in marks
+        found += [article] if was_exported else []
+    for line in [*urls, *names]:
+        named = (each for each in [*found, *articles] if line in (each.url, each.label, each.name))
+        found += [article] if (article := next(named, None)) and article not in found else []
+    known = {line for each in found for line in (each.url, each.label, each.name)}
+    urls, names = ([line for line in lines if line not in known] for lines in (urls, names))
+    pairs = zip_longest(names, urls) if len(names) <= len(urls) else zip_longest(names[::-1], urls[::-1])
+    found += [Source(name or url, url=url or (name if "://" in name else None)) for name, url in pairs]
+    return [
+        replace(each, edition=edition, article_id=each.article_id or edition or None, chosen=not edition)
+        if (edition := editions.get(source_mark(each)[:4])) is not None and source_mark(each) not in marks
+        else replace(each, chosen=not each.article_id or source_mark(each) not in marks)
+        for each in found
+    ]

@@ -112,5 +112,5 @@ def cited_timeline(title: str, tables: Tables, days: Span = ALWAYS, newer: Table
     ]
     if corpus is not None and (newer or own.entries or held.entries):
         shown = [checked(entry, corpus) for entry in shown]
-    last = max([date.min, *(entry.date for entry in shown)])
+    last = min(days[1], max([date.min, *(entry.date for entry in shown), *(end for _, end in own.settled)]))
     return CitedTimeline(title, shown, [entry for entry in entries if entry.dropped], (days[0], last), tables)

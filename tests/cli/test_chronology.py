@@ -20,7 +20,11 @@ CAVE = pl.DataFrame(demo_articles()).select("time", "title", "text")
 SANK, ARREST, RESIGNED, STRIKE = "2021-05-05", "2021-05-08", "2021-05-17", "2021-05-24"
 DAM = [
     (SANK, "Dam bursts above Orlea", "The Varn dam burst above Orlea on Wednesday, killing at least 31 people."),
-    (ARREST, "Police arrest dam engineer", "Police arrested the dam’s engineer, Zoë Brändli, on Saturday for negligence."),
+    (
+        ARREST,
+        "Police arrest dam engineer",
+        "Police arrested the dam’s engineer, Zoë Brändli, on Saturday for negligence.",
+    ),
     (RESIGNED, "Governor resigns over dam", "Governor Ilya Petrak resigned on Monday over the dam disaster."),
     (STRIKE, "Farmers march over dam", "Farmers began a march to the capital on Monday, demanding a new dam."),
 ]
@@ -118,16 +122,24 @@ def test_a_sheet_keeps_what_is_typed_into_it(desk):
     second |= {"text": "The engineer confessed.", "sources": f"{second['sources']}\nCourt file 21/88"}
     new = dict.fromkeys(first, "") | {"date": "July 1992", "text": "The dam opens.", "urls": "https://news.example/3"}
     same_day = third | {"text": "The deputy takes over."}
-    outcome = desk.hand_in_sheet("sheet.csv", [row | {"Checked by": "AB"} for row in (new, first, second, same_day, third)])
+    outcome = desk.hand_in_sheet(
+        "sheet.csv", [row | {"Checked by": "AB"} for row in (new, first, second, same_day, third)]
+    )
     assert "'Checked by' is not read" in outcome.err
     for _ in ("before a run", "after it"):
         opened, sank, arrest, *resigned = desk.entries()
         assert (opened["date"], opened["when"], opened["sources"][0]["title"]) == ("1992-07", "July 1992", DAM[2][1])
         assert opened["sources"][0]["sentences"] == []
-        assert [source["url"] for source in sank["sources"]] == ["https://news.example/1", "www.coroner.example/report 7"]
+        assert [source["url"] for source in sank["sources"]] == [
+            "https://news.example/1",
+            "www.coroner.example/report 7",
+        ]
         assert (sank["note"], sank["edited"]) == ("Toll from the coroner.", False)
         assert [source["name"] for source in arrest["sources"]] == ["Court file 21/88"]
-        assert {each["text"]: each["sources"] for each in resigned} == {same_day["text"]: [], before["text"]: before["sources"]}
+        assert {each["text"]: each["sources"] for each in resigned} == {
+            same_day["text"]: [],
+            before["text"]: before["sources"],
+        }
         desk.run()
     entries = desk.entries()
     desk.hand_in_sheet("again.csv", desk.sheet())
@@ -207,7 +219,7 @@ def test_an_import_drops_no_articles_or_edits_unasked(desk):
     desk.do("import", "dam.csv", "--name", "d")
     assert "drops 3 of the 3 articles" in desk.do("import", later, "--name", "d", "--replace").err
     desk.run()
-    assert [day for day, _ in desk.texts()] == [ARREST, STRIKE]
+    assert desk.on(ARREST)["text"] == "Mine."
 
 
 def test_a_corrected_or_retracted_source_marks_its_entry(desk):
@@ -260,7 +272,7 @@ def test_a_steady_refresh_adds_later_events_and_suggests_earlier_ones(desk):
 
 
 def test_from_and_to_limit_the_entries_and_cutoff_hides_articles(tls):
-    recalled = ("2021-06-20", "Dam inquiry opens", "Engineers shut the gates of the Varn dam on 12 May, an inquiry heard.")
+    recalled = ("2021-06-20", "Dam inquiry opens", "Soldiers evacuated the town below the Varn dam on 12 May.")
     path = articles("dam.csv", [*DAM, recalled])
     assert [*map(str, tls_assets.summarize(path, from_="2021-05-06", to="2021-05-15"))] == [ARREST, "2021-05-12"]
     assert [*map(str, tls_assets.summarize(path, settings={"task.cutoff": "2021-05-15"}))] == [SANK, ARREST]
@@ -303,7 +315,11 @@ def test_edits_as_people_save_them(tls, tmp_path):
         csv.writer(file, delimiter=";").writerows([["My corrections"], ["Date", "Action", "Text"], *rows])
     book = openpyxl.Workbook()
     book.active.append(["Text", "date", "action"])
-    for row in ([f"'{reworded}", date(2021, 5, 17), "pin"], [None, date(2021, 5, 24), "drop"], ["Rain begins.", "2021-04-01"]):
+    for row in (
+        [f"'{reworded}", date(2021, 5, 17), "pin"],
+        [None, date(2021, 5, 24), "drop"],
+        ["Rain begins.", "2021-04-01"],
+    ):
         book.active.append(row)
     book.save(tmp_path / "typed.xlsx")
     typed, from_book = (tls_assets.summarize(path, edits=f"typed.{kind}") for kind in ("csv", "xlsx"))

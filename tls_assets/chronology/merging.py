@@ -19,8 +19,8 @@ log = logging.getLogger(__name__)
 
 
 def source_mark(source: Source) -> str:
-    """Returns a few letters that stand for a source: four for its name and address, and then its edition."""
-    return short_hash(f"{source.label}\n{source.url or ''}") + source.edition
+    """Returns a few letters that stand for a source: four for its label, four for its address, and its edition."""
+    return short_hash(source.label) + short_hash(source.url or "") + source.edition
 
 
 class Stamp(NamedTuple):

@@ -82,7 +82,7 @@ def read_edits(path: Path, reading: Reading, corpus: pl.DataFrame) -> Edits:
     export, since, *ids = next((row["exported"] for _, row in rows if row["exported"]), f"- {date.min}").split()
     exported: Stamps = dict.fromkeys(ids)
     spelling, entries = _spelling(rows, str(path), reading.day_first), dict[str, Entry]()
-    articles = [source_of(article) for article in corpus.iter_rows(named=True)]
+    articles = {source_mark(each): each for each in map(source_of, corpus.iter_rows(named=True))}
     # A row that was copied to make a new entry has its original's id, which the one that is unchanged keeps.
     for place, row in sorted(rows, key=lambda each: short_hash(each[1]["text"], 8) not in each[1]["id"]):
         name, *parts = row["id"].split() or [""]
@@ -165,7 +165,7 @@ def _period(cell: str, was: Stamp | None, spelling: Spelling, place: str) -> Per
 
 
 def _entry(
-    row: Cells, period: Period, was: Stamp | None, articles: list[Source], place: str, *, has_ids: bool
+    row: Cells, period: Period, was: Stamp | None, articles: dict[str, Source], place: str, *, has_ids: bool
 ) -> Entry:
     action, text = row["action"].lower(), row["text"]
     if action not in ("", "pin", "drop"):
@@ -191,23 +191,28 @@ def _entry(
     )
 
 
-def _sources(row: Cells, articles: list[Source], marks: list[str]) -> list[Source]:
-    """Turns a row's names and addresses into sources. Any that was not exported with the row is a person's choice."""
-    editions = {mark[:4]: mark[4:] for mark in marks}
-    urls, names, found = row["urls"].splitlines(), row["sources"].splitlines(), []
-    for article in articles:
-        was_exported = (article.label in names or article.url in urls) and source_mark(article) in marks
-        found += [article] if was_exported else []
-    for line in [*urls, *names]:
-        named = (each for each in [*found, *articles] if line in (each.url, each.label, each.name))
-        found += [article] if (article := next(named, None)) and article not in found else []
-    known = {line for each in found for line in (each.url, each.label, each.name)}
-    urls, names = ([line for line in lines if line not in known] for lines in (urls, names))
-    pairs = zip_longest(names, urls) if len(names) <= len(urls) else zip_longest(names[::-1], urls[::-1])
-    found += [Source(name or url, url=url or (name if "://" in name else None)) for name, url in pairs]
-    return [
-        replace(each, edition=edition, article_id=each.article_id or edition or None, chosen=not edition)
-        if (edition := editions.get(source_mark(each)[:4])) is not None and source_mark(each) not in marks
-        else replace(each, chosen=not each.article_id or source_mark(each) not in marks)
-        for each in found
-    ]
+def _sources(row: Cells, articles: dict[str, Source], marks: list[str]) -> list[Source]:
+    """Turns a row's labels and addresses into sources. Any that was not exported with the row is a person's choice."""
+    labels, urls = ({short_hash(line): line for line in row[name].splitlines()} for name in ("sources", "urls"))
+    found = []
+    for mark in (mark for mark in marks if mark[:4] in labels or mark[4:8] in urls):
+        label, url, edition = labels.get(mark[:4]) or urls[mark[4:8]], urls.get(mark[4:8]), mark[8:]
+        if edition and (dated := re.fullmatch(r"(.*) \((\d{4}-[01]\d-[0-3]\d)\)", label)):
+            # This stands for an article that has changed or gone since the export.
+            found.append(
+                articles.get(mark, Source(dated[1], edition, dated[1], url, date.fromisoformat(dated[2]), (), edition))
+            )
+        else:
+            found.append(articles.get(mark, Source(label, url=url, chosen=True)))
+    new_urls = [line for name, line in urls.items() if name not in {mark[4:8] for mark in marks}]
+    new_labels = [line for name, line in labels.items() if name not in {mark[:4] for mark in marks}]
+    for lines in (new_urls, new_labels):
+        for line in list(lines):
+            if named := [each for each in (*found, *articles.values()) if line in (each.url, each.label, each.name)]:
+                found = [*(each for each in found if each != named[0]), replace(named[0], chosen=True)]
+                lines.remove(line)
+    typed = (
+        Source(label or url, url=url or (label if "://" in label else None), chosen=True)
+        for label, url in zip_longest(new_labels, new_urls)
+    )
+    return [*found, *typed]

@@ -36,6 +36,27 @@ FROM _imports JOIN _stored('references') ON content = reference_content;
 CREATE VIEW reference_timelines AS
 SELECT dataset, topic, reference, date, position, text FROM reference_timelines_history WHERE is_current;
 
+-- Every version of a person's chronology. A row with the action 'through' ends a span of days that they have settled.
+CREATE VIEW edits_history AS
+WITH versions AS (
+    SELECT dataset, topic, origin AS file, recorded_at, entry = max(entry) OVER (PARTITION BY dataset, topic) AS is_current,
+        json_transform(document, '{
+            "version": "INTEGER", "settled": [["DATE"]],
+            "entries": [{"id": "VARCHAR", "date": "DATE", "precision": "VARCHAR", "text": "VARCHAR", "note": "VARCHAR",
+                         "status": "VARCHAR", "dropped": "BOOLEAN",
+                         "sources": [{"name": "VARCHAR", "article_id": "VARCHAR", "url": "VARCHAR", "sentences": ["VARCHAR"]}]}]
+        }') AS document
+    FROM read_parquet(in_workspace('ledger/chronologies/*.parquet'), hive_partitioning = false)
+    JOIN _stored('chronology') USING (content) WHERE experiment IS NULL
+)
+SELECT dataset, topic, nullif(e.date, '0001-01-01') AS date,
+    CASE WHEN e.dropped THEN 'drop' WHEN e.status = 'person' THEN 'pin' ELSE 'keep' END AS action,
+    nullif(replace(e.text, chr(10), ' '), '') AS text, e.precision, nullif(e.note, '') AS note, e.sources, e.id,
+    document.version, file, recorded_at, is_current
+FROM versions, unnest(document.entries) AS entries(e)
+UNION ALL BY NAME
+SELECT dataset, topic, span[2] AS date, 'through' AS action, document.version, file, recorded_at, is_current
+FROM versions, unnest(document.settled) AS spans(span);
+
 CREATE VIEW edits AS
-SELECT dataset, topic, date, action, nullif(array_to_string(sentences, ' '), '') AS text
-FROM (SELECT DISTINCT dataset, topic, edits_content AS content FROM _imports WHERE is_current) JOIN _stored('edits') USING (content);
+SELECT dataset, topic, date, action, text, precision, note, sources, id, version FROM edits_history WHERE is_current;

@@ -80,6 +80,7 @@ def import_files(
     name: str | None,
     *,
     add: bool = False,
+    replace: bool = False,
     keywords: Location | Sequence[str] | None = None,
     keyword: str | Sequence[str] | None = None,
     query: str | None = None,
@@ -96,7 +97,9 @@ def import_files(
 
     migrate(workspace)
     words = [*_listed(keyword), *_listed(keywords)]
-    return import_part(workspace, path, name, add, words, topic, _listed(reference), Reading(**reading), query, edits)
+    return import_part(
+        workspace, path, name, add, words, topic, _listed(reference), Reading(**reading), query, edits, replace
+    )
 
 
 def run(experiment: Location, dataset: str | None = None, settings: Overrides = None, **options: Any) -> pl.DataFrame:
@@ -126,14 +129,15 @@ def launch(
     from tls_assets.defs.launching import launch_all
     from tls_assets.experiment.overrides import overrides
     from tls_assets.migration import migrate
+    from tls_assets.pipeline.chronologies import Chronologies
     from tls_assets.pipeline.registry import partitions_of
-    from tls_assets.pipeline.steady import set_steady
     from tls_assets.warehouse.workspace import Workspace
 
     migrate(workspace)
     opened, changes = Workspace(workspace), overrides(settings, model, base_url, batch)
     partitions = partitions_of(opened, experiment, dataset, _listed(topics), changes, name)
-    set_steady(opened, partitions, steady)
+    for partition in partitions if steady is not None else ():
+        Chronologies(opened, partition.dataset).set_steady(partition, bool(steady))
     return launch_all(opened, partitions, dask, retry_fallbacks)
 
 
@@ -168,6 +172,19 @@ def plan(
         for asset, planned in planner.plan(opened, partition, identities, retry_fallbacks=retry_fallbacks).items()
     ]
     return pl.DataFrame(rows, schema_overrides={"reasons": pl.List(pl.String)})
+
+
+def timelines(
+    experiment: str,
+    dataset: str | None = None,
+    *,
+    topics: str | Sequence[str] | None = None,
+    workspace: Location | None = None,
+) -> dict[str, CitedTimeline]:
+    """Returns the timelines that `tls export` writes, by the names of their files."""
+    from tls_assets.report.stored import newest_timelines
+
+    return newest_timelines(*open_dataset(workspace, dataset), experiment, _listed(topics))
 
 
 def sql(query: str, parameters: Sequence[Any] = (), *, workspace: Location | None = None) -> pl.DataFrame:

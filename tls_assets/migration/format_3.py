@@ -10,6 +10,7 @@ from tls_assets.errors import TlsError
 from tls_assets.experiment.loading import Spec
 from tls_assets.files import digest
 from tls_assets.migration.calls import migrate_calls
+from tls_assets.migration.chronologies import migrate_chronologies, migrate_steady
 from tls_assets.migration.verdicts import migrate_verdicts
 from tls_assets.pipeline.recipes import Recipes, StageRecipe, SystemTimeline
 from tls_assets.pipeline.registry import Partition, Registry
@@ -30,12 +31,14 @@ def migrate(workspace: Workspace) -> None:
     """Rewrites the registry, and works out each experiment's recipes from the results that it last made."""
     root = workspace.root
     migrate_calls(root)
+    migrate_chronologies(workspace)
     for path in stored_files(root, "experiments/*.json"):
         with suppress(ValueError, TypeError, KeyError):
             stored = json.loads(path.read_bytes())
             partition = Partition(Spec(**stored["recipe"]), stored["dataset"], stored["topics"])
             # Dagster lists it under this key, with its history.
             Registry(workspace).store(replace(partition, key=str(partition)))
+    migrate_steady(workspace)
     entered: dict[tuple[str, str], list[Row]] = {}
     for path in (path for asset in STAGES for path in stored_files(root, f"ledger/{asset}/*.parquet")):
         if rows := read_entry(path):

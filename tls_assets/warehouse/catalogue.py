@@ -17,14 +17,14 @@ from typing import Any, TypeVar
 
 import polars as pl
 
+from tls_assets.chronology.document import DOCUMENT
 from tls_assets.corpus.dataset import CORPUS, TIMELINE
-from tls_assets.corpus.edits import EDITS
 from tls_assets.errors import InputError, TlsError
 from tls_assets.files import digest, shipped, write_whole
 from tls_assets.stages import STAGES
 from tls_assets.warehouse import statistics
 from tls_assets.warehouse.damage import damaged_files, remind_of_damage
-from tls_assets.warehouse.ledger import IMPORTS, LABELS, STAGE_ENTRIES
+from tls_assets.warehouse.ledger import CHRONOLOGIES, IMPORTS, LABELS, STAGE_ENTRIES
 from tls_assets.warehouse.results import parquet_bytes
 from tls_assets.warehouse.workspace import Workspace
 
@@ -37,7 +37,8 @@ _PARQUET = {
     "ledger/labels": LABELS,
     "results/corpus": CORPUS,
     "results/references": TIMELINE,
-    "results/edits": EDITS,
+    "ledger/chronologies": CHRONOLOGIES,
+    "results/chronology": DOCUMENT,
     **{f"ledger/{asset}": STAGE_ENTRIES for asset in STAGES},
     **{f"results/{asset}": stage.schema for asset, stage in STAGES.items()},
 }

@@ -16,6 +16,8 @@ from tls_assets.warehouse.results import Record, Results
 from tls_assets.warehouse.workspace import Workspace
 
 _BRIEF_LOCKS = {"gate", "spares", "status", "statistics"}
+_NEVER_DELETED = ("chronology", "steady")
+"""The folders of the chronologies, of which every version is kept."""
 _Entries = dict[Path, list[dict[str, Any]]]
 
 
@@ -32,7 +34,7 @@ def alone(workspace: Workspace) -> Iterator[None]:
 
 
 def _contents(row: dict[str, Any]) -> set[str]:
-    return {row[name] for name in ("content", "corpus_content", "reference_content", "edits_content") if row.get(name)}
+    return {row[name] for name in ("content", "corpus_content", "reference_content") if row.get(name)}
 
 
 def _read_ledgers(workspace: Workspace) -> _Entries:
@@ -87,7 +89,11 @@ def garbage(workspace: Workspace, *, superseded: bool, calls: bool) -> dict[str,
     unused = {
         "superseded ledger entries": sorted(set(entries) - kept),
         "unused records": [path for path, record in records.items() if record and record.content not in needed],
-        "unused results": [path for path in stored_files(root / "results", "*/*.parquet") if path.stem not in needed],
+        "unused results": [
+            path
+            for path in stored_files(root / "results", "*/*.parquet")
+            if path.stem not in needed and path.parent.name not in _NEVER_DELETED
+        ],
         "unused model answers": [
             path for path in stored_files(root / "calls", "*/*.json") if calls and path.stem not in asked
         ],

@@ -274,7 +274,10 @@ def test_a_steady_refresh_adds_later_events_and_suggests_earlier_ones(desk):
 def test_from_and_to_limit_the_entries_and_cutoff_hides_articles(tls):
     recalled = ("2021-06-20", "Dam inquiry opens", "Soldiers evacuated the town below the Varn dam on 12 May.")
     path = articles("dam.csv", [*DAM, recalled])
-    assert [*map(str, tls_assets.summarize(path, from_="2021-05-06", to="2021-05-15"))] == [ARREST, "2021-05-12"]
+    assert [*map(str, tls_assets.summarize(path, method="datewise", from_="2021-05-06", to="2021-05-15"))] == [
+        ARREST,
+        "2021-05-12",
+    ]
     assert [*map(str, tls_assets.summarize(path, settings={"task.cutoff": "2021-05-15"}))] == [SANK, ARREST]
 
 

@@ -102,7 +102,13 @@ class World:
 
     def import_anew(self):
         self.articles, self.references, self.grows = [], [], False
-        self._import("a", self._new(self.articles, "a", "csv"), "--reference", self._new(self.references, "a", "json"))
+        self._import(
+            "a",
+            "--replace",
+            self._new(self.articles, "a", "csv"),
+            "--reference",
+            self._new(self.references, "a", "json"),
+        )
 
     def add(self):
         topic, self.grows = self.chance.choice("abc"), True

@@ -51,7 +51,7 @@ class Chronologies:
 
     def hand_in(self, topic: str, edits: Edits, corpus: pl.DataFrame) -> None:
         """Stores the next version of a topic's chronology, with what a person's file changes."""
-        with self._workspace.lock("datasets"):
+        with self._workspace.lock("chronologies"):
             before, last = self._read(Holder(topic)), self._last_handed_in(topic, edits)
             after = next_version(before, edits, corpus, last)
             if after != before or last != edits.stamps:

@@ -50,7 +50,7 @@ class Status(BaseModel):
     experiment: str
     dataset: str
     inputs: str
-    """A hash of the settings, files, models, articles, labels and chronologies. While it holds, nothing is checked again."""
+    """A hash of all that keys are made from, with labels and chronologies. While it holds, nothing is checked again."""
     tasks: list[TaskStatus] = []
     changed: list[str] = []
     """Where no key can be made, the kind of change that prevents it. Every result is then out of date."""

@@ -85,9 +85,15 @@ def summarize(
         tables["chronology"] = next_version(Chronology(), handed_in, topic.corpus).table()
     tables |= _computed(experiment, topic, tables.get("chronology"))
     timeline = cited_timeline(query or ", ".join(words) or name.replace("_", " "), tables, experiment.task.days)
+    if not timeline and (experiment.task.start or experiment.task.end):
+        raise InputError(f"the articles tell of no day within --from and --to: they span {_span(topic.corpus)}")
     if len(timeline) < (experiment.task.dates or 1):
         log.info(f"The articles give only {len(timeline)} dates.")
     return timeline
+
+
+def _span(corpus: pl.DataFrame) -> str:
+    return f"{corpus['published'][0]} to {corpus['published'][-1]}"
 
 
 def _describe(topic: Topic, experiment: Experiment) -> None:
@@ -96,12 +102,9 @@ def _describe(topic: Topic, experiment: Experiment) -> None:
     topic.notes["articles after task.cutoff left out"] += len(corpus) - len(inside)
     for note, count in (+topic.notes).items():
         log.info(printable(f"{count} {note}"))
-    span = f"{corpus['published'][0]} to {corpus['published'][-1]}"
     if inside.is_empty():
-        raise InputError(f"every article is later than task.cutoff: they span {span}")
-    if experiment.task.days[0] > corpus["published"][-1]:
-        raise InputError(f"--from is later than every article: they span {span}")
-    log.info(f"{len(inside)} articles, from {inside['published'][0]} to {inside['published'][-1]}")
+        raise InputError(f"every article is later than task.cutoff: they span {_span(corpus)}")
+    log.info(f"{len(inside)} articles, from {_span(inside)}")
 
 
 def one_method(method: Location, settings: FlatSettings) -> Experiment:

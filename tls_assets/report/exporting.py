@@ -1,21 +1,26 @@
 """Writes exported timelines to files or to stdout, and never over a file that a person has changed."""
 
 import logging
+import os
 import sys
+import time
+import zlib
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
 from tls_assets.errors import InputError
-from tls_assets.files import digest, user_cache, write_whole
+from tls_assets.files import write_whole
 from tls_assets.report.formats import SUFFIXES, formatted
 from tls_assets.timeline import CitedTimeline
 
 log = logging.getLogger(__name__)
 
+_SECOND = 10**9
+
 
 def write_timelines(timelines: Mapping[str, CitedTimeline], style: str, output: Path | None, *, force: bool) -> None:
-    """Writes timelines to stdout, to one file if `output` has the format's suffix, or else each under its name there."""
+    """Writes timelines to stdout, or to `output`, which is a folder unless it has the format's suffix."""
     marks = Counter(mark for timeline in timelines.values() for entry in timeline.entries for mark in entry.marks)
     for mark, count in marks.items():
         log.info(f"Entries marked “{mark}”: {count}")
@@ -29,22 +34,15 @@ def write_timelines(timelines: Mapping[str, CitedTimeline], style: str, output: 
         files = {output: formatted([*timelines.values()], style)}
     else:
         files = {output / f"{name}.{suffix}": formatted([timeline], style) for name, timeline in timelines.items()}
-    for path, content in files.items():
-        if (
-            not force
-            and path.exists()
-            and (found := path.read_bytes()) not in (content, b"")
-            and not _receipt(found).exists()
-        ):
-            raise InputError(
-                f"{path}: may hold someone's work, since it is not as it was exported. Choose another --output, or add --force"
-            )
+    for path in (path for path in files if path.exists() and not force):
+        if (found := path.read_bytes()) not in (files[path], b"") and path.stat().st_mtime_ns % _SECOND != _seal(found):
+            raise InputError(f"{path}: has changed since it was exported. Choose another --output, or add --force")
     for path, content in files.items():
         write_whole(path, content)
-        write_whole(_receipt(content), b"", durable=False)
+        os.utime(path, ns=(sealed := int(time.time()) * _SECOND + _seal(content), sealed))
         print(path)
 
 
-def _receipt(content: bytes) -> Path:
-    """Returns the file that says that we wrote these bytes, so that their file is known again wherever it is moved."""
-    return user_cache() / "exported" / digest(content)
+def _seal(content: bytes) -> int:
+    """Makes the fraction of a second that an exported file's time is given. Any later write breaks this seal."""
+    return zlib.crc32(content) % 10**6 * 1000

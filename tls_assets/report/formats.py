@@ -2,9 +2,10 @@
 
 import html
 import json
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from textwrap import fill, shorten
 
 from tls_assets.chronology.sheets import sheet_rows
@@ -49,7 +50,12 @@ def markdown_citation(source: Source) -> str:
     """Returns a source as a Markdown link, or as text if its address is not on the web."""
     if url := web_address(source.url):
         return f"[{markdown_text(source.label)}]({url.replace('(', '%28').replace(')', '%29')})"
-    return markdown_text(f"{source.label} {source.url or ''}".strip())
+    return markdown_text(f"{source.label} {_without_script(source).url or ''}".strip())
+
+
+def _without_script(source: Source) -> Source:
+    """Leaves out an address that is a script, for formats that another program turns into a page."""
+    return replace(source, url=None) if re.match(r"\W*(?:\w+script|data):", source.url or "", re.I) else source
 
 
 def _markdown(timelines: Timelines) -> str:
@@ -112,7 +118,7 @@ def _timelinejs(timelines: Timelines) -> str:
             "text": {
                 # TimelineJS takes headlines and texts as HTML.
                 "headline": html.escape(_headline(entry_text(entry))),
-                "text": render("slide.html", entry=entry),
+                "text": render("slide.html", entry=entry, sources=[*map(_without_script, entry.sources)]),
             },
             **({"group": html.escape(timeline.title)} if len(timelines) > 1 else {}),
         }

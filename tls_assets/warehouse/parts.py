@@ -58,7 +58,7 @@ class StoredPart:
         return corpora + [("references", content) for contents in references for content in contents]
 
     def changed(self) -> dict[str, str]:
-        """Finds the paths that have changed since they were read, each with its fingerprint now. One that is gone has not changed."""
+        """Finds the paths that have changed, each with its fingerprint now. One that is gone has not changed."""
         now = {path: fingerprint(Path(path)) for path in self.part.paths() if Path(path).exists()}
         if self.part.path not in now:
             now.pop(str(self.part.keywords), None)

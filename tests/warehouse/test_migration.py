@@ -36,6 +36,15 @@ def test_it_opens_whole(tls, released):
     assert "format 3" in tls("sql", "FROM tasks").err
     assert len(released["calls"]) > 50
     workspace = Workspace(tls.root)
+    # A timeline with edits or held entries is to be made again from its chronology, with the citations that hold,
+    # and a score on whose pairs labels lie is to take them in.
+    again = (
+        [("editorial", "edited", "timelines"), ("editorial", "steady", "timelines")] if released.get("edits") else []
+    )
+    again += [("fs-llm-tls", "demo", "metrics"), ("llm-tls", "demo", "metrics")] if again else []
+    for row in released["lineage"] + released["lineage_history"]:
+        if (row["experiment"], row["dataset"], row["asset"]) in again:
+            row["out_of_date"] = True
 
     def is_as_released(name):
         # A call's key no longer holds the model's context.
@@ -71,6 +80,29 @@ def test_dagster_lists_each_experiment_once_and_keeps_its_own_settings(tls, rele
             keys = {str(partition): partition.key for partition in watched(Workspace(), instance)}
     assert (keys["chieu on grown"], keys["pubcount on grown"]) == ("chieu@grown", "pubcount on grown")
     assert (home / "dagster.yaml").read_text().count("run_launcher") == 1
+
+
+@pytest.mark.parametrize("released", [2], indirect=True)
+def test_edits_and_held_entries_become_chronologies(tls, released, tmp_path):
+    def exported(dataset):
+        return {each["date"]: each for each in tls("export", "editorial", "--dataset", dataset, "--format=json").json}
+
+    held = {row["date"]: row["text"] for row in released["timelines"] if row["dataset"] == "steady"}
+    (tmp_path / "c.csv").write_text("date,text\n2018-07-20,Doctors discharged the twelve boys from hospital on Friday.")
+    assert tls("import", "c.csv", "--name", "steady", "--add").code == 0
+    for _ in ("as migrated", "after a run"):
+        steady, edited = exported("steady"), exported("edited")
+        assert {day: steady[day]["text"] for day in held} == held
+        assert all(steady[day]["sources"] for day in held)
+        assert edited["2018-06-24"]["edited"]
+        assert (edited["2018-06-24"]["text"], "2018-06-25" in edited) == ("Rain stops the first search.", False)
+        for dataset in ("edited", "steady"):
+            tls.compute("editorial", name="editorial", dataset=dataset)
+    assert "2018-07-20" in steady
+
+    (tmp_path / "edits.csv").write_text("date,action\n2018-06-25,drop")
+    assert tls("import", "--name", "edited", "--edits", "edits.csv").code == 0
+    assert tls.sql("SELECT action FROM edits") == [("drop",)]
 
 
 def test_it_runs_on_without_its_sources_or_its_model(tls, released, server, tmp_path):

@@ -17,8 +17,6 @@ SYSTEMS = {
     "datewise": ["datewise"],
     "clust": ["clust"],
     "martschat": ["martschat"],
-    "cascade-extractive": ["cascade-extractive"],
-    "cascade-extractive, repeats merged": ["cascade-extractive", "milestones.merge_repeats=true"],
     "editorial": ["editorial"],
 }
 METRICS = ["ar1", "date_f1", "sa_score", "sa_date_f1", "sta_rouge1", "sta_rouge1_all"]

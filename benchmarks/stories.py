@@ -1,9 +1,12 @@
-"""The stories that entries are labelled on, and the third of them that is set aside from training and tuning."""
+"""The stories that `editorial` is trained on, those that are set aside from it, and their must-haves."""
 
 import json
+import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from datetime import date
+from functools import cache
+from pathlib import Path
 
 import polars as pl
 from shared import data
@@ -13,26 +16,61 @@ from tls_assets.corpus.dataset import Topic
 from tls_assets.corpus.readers.records import Reading
 from tls_assets.corpus.sources import Part
 from tls_assets.corpus.story import story
+from tls_assets.methods.common.sentences import Sentences
+from tls_assets.methods.editorial.words import Words
+from tls_assets.methods.strategy import Given
 
 _WIKINEWS_ASIDE = {"iran": ["iran", "soleimani"], "biden": ["biden"], "india": ["india"], "navalny": ["navalny"]}
 _WIKINEWS = {"covid": ["covid-19", "coronavirus", "sars-cov-2"], "trump": ["trump"], "police": ["police"], "rest": []}
+ENTITIES = ("entities", "entities-large", "entities-varied")
+SET_ASIDE = {
+    *("egypt", "haiti", "mj"),
+    *("Chris_Brown", "Dominique_Strauss-Kahn", "Hassan_Rouhani", "John_Boehner", "Nawaz_Sharif", "Steve_Jobs"),
+    *("Lance_Armstrong", "Marco_Rubio"),
+}
+"""Every third topic by name of T17, and of the first 17 of ENTITIES, and two of the four varied ones."""
+HERE = Path(__file__).parent
 
 
-def set_aside(names: list[str]) -> list[str]:
-    """Every third topic of a benchmark, by name."""
-    return sorted(names)[1::3]
+@cache
+def must_haves() -> dict[str, list[dict]]:
+    """Reads the events that any editor would insist on, by story."""
+    paths = (data("importance/must-have.json"), HERE / "must_haves.json", HERE / "invented" / "must_haves.json")
+    return {name: events for path in paths for name, events in json.loads(path.read_bytes()).items()}
+
+
+def told(name: str, entries: Iterable[tuple[date, str]]) -> list[bool]:
+    """Says for each of a story's must-haves whether an entry within three days of it matches all its patterns."""
+    entries = list(entries)
+    return [
+        any(
+            abs((date.fromisoformat(event["date"]) - day).days) <= 3
+            and all(re.search(pattern, text, re.I) for pattern in event["patterns"])
+            for day, text in entries
+        )
+        for event in must_haves().get(name, [])
+    ]
+
+
+def inputs(topic: Topic) -> dict:
+    """Computes what the pool reads of a topic, with a window that hides no article."""
+    found = {"corpus": topic.corpus, "keywords": topic.keywords, "window": (date.min, date.max)}
+    found["snippets"] = Sentences().run(Given(found, Counter()))
+    found["embeddings"] = Words().run(Given(found, Counter()))
+    return found
+
+
+def benchmark_stories(*, aside: bool) -> Iterator[Topic]:
+    """Yields the topics of T17 and ENTITIES that are set aside, or the others."""
+    keywords = json.loads(data("t17-keywords.json").read_bytes())
+    for folder in ("t17-raw", *ENTITIES):
+        topics = Part(str(data(folder))).read(keywords if folder == "t17-raw" else {})[1]
+        yield from (topic for topic in topics if (topic.name in SET_ASIDE) == aside)
 
 
 def stories(*, aside: bool) -> Iterator[Topic]:
-    keywords = json.loads(data("t17-keywords.json").read_bytes())
-    for folders in (["t17-raw"], ["entities", "entities-large"]):
-        topics = [
-            topic
-            for folder in folders
-            for topic in Part(str(data(folder))).read(keywords if folder == "t17-raw" else {})[1]
-        ]
-        apart = set_aside([topic.name for topic in topics])
-        yield from (replace(topic, references=[]) for topic in topics if (topic.name in apart) == aside)
+    """Yields the stories of the benchmarks and of Wikinews that are set aside, or the others."""
+    yield from benchmark_stories(aside=aside)
     articles = read_articles(data("wikinews/wikinews_2020.csv"), Reading(), Counter())
     apart = [story(f"wikinews-{name}", articles, words, None, Counter()) for name, words in _WIKINEWS_ASIDE.items()]
     # The stories share articles, so those of a story that is set aside are in none of the others.

@@ -2,21 +2,20 @@
 
 import json
 from collections import Counter
-from datetime import date
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 from sklearn.metrics import roc_auc_score
-from stories import stories
+from stories import inputs, stories
 
-from tls_assets.methods.cascade.words import Evidence, Words
 from tls_assets.methods.common.collection import as_day
 from tls_assets.methods.common.selection import DOUBTFUL_BELOW
-from tls_assets.methods.common.sentences import Sentences
-from tls_assets.methods.editorial.classifier import FAULTS, WEIGHTS, Classifier, Labelled, sentence_key, trained
+from tls_assets.methods.editorial.classifier import FAULTS, EntryClassifier, Labelled, train_classifier
 from tls_assets.methods.editorial.entry_features import entry_features
-from tls_assets.methods.editorial.reports import Reports
+from tls_assets.methods.editorial.folds import MARK_LENGTH, WEIGHTS, sentence_key
+from tls_assets.methods.editorial.parsing import ParsedStory
+from tls_assets.methods.editorial.story import Story
 from tls_assets.methods.strategy import Given
 
 labels = pl.read_csv(
@@ -24,10 +23,8 @@ labels = pl.read_csv(
 )
 labelled, first_story = [], {}
 for topic in stories(aside=False):
-    inputs = {"corpus": topic.corpus, "keywords": topic.keywords, "window": (date.min, date.max)}
-    inputs["snippets"] = snippets = Sentences().run(Given(inputs, Counter()))
-    inputs["embeddings"] = Words().run(Given(inputs, Counter()))
-    reports = Reports(Evidence(Given(inputs, Counter())))
+    given = Given(inputs(topic), Counter())
+    snippets, parsed = given["snippets"], ParsedStory(Story(given))
     rows = {sentence_key(*sentence): row for row, sentence in enumerate(snippets.select("text", "published").rows())}
     for article in topic.corpus["article_id"] if topic.name.startswith("wikinews") else ():
         first_story.setdefault(article, topic.name)
@@ -35,13 +32,13 @@ for topic in stories(aside=False):
         if (row := rows.get(key)) is not None:
             # An article in several stories must be left out with one of them, whichever it was labelled for.
             story = first_story.get(snippets["article_id"][row], topic.name)
-            labelled.append(Labelled(story, key, entry_features(reports, row, as_day(day)), label))
+            labelled.append(Labelled(story, key, entry_features(parsed, row, as_day(day)), label))
 
-stored = trained(labelled)
-WEIGHTS.write_text(json.dumps(stored, separators=(",", ":")) + "\n")
+stored = train_classifier(labelled)
+(WEIGHTS / "entries.json").write_text(json.dumps(stored, separators=(",", ":")) + "\n")
 
 keys = pl.DataFrame([(each.story, each.key) for each in labelled], ["story", "key"], orient="row").rows_by_key("story")
-unseeing = {story: Classifier(stored, [key for (key,) in own]) for story, own in keys.items()}
+unseeing = {story: EntryClassifier(stored, [key[:MARK_LENGTH] for (key,) in own]) for story, own in keys.items()}
 chances = np.array([unseeing[each.story].chances(each.features)[0] for each in labelled])
 right = np.array([each.label not in FAULTS for each in labelled])
 print(

@@ -17,7 +17,6 @@ LEARNING = [
     (["t17-raw"], ("datewise", "clusters.ranker=classification")),
     (["t17-raw"], ("clust", "clusters.ranker=regression-dates")),
     (["t17-raw"], ("clust", "clusters.ranker=regression-rouge")),
-    (["t17-raw", "entities"], ("cascade-extractive",)),
 ]
 
 with tempfile.TemporaryDirectory() as folder:

@@ -22,6 +22,12 @@ def _overlap(a, b):
     return len(a & b) / max(1, min(len(a), len(b)))
 
 
+def listed_events(body):
+    """The number, day and first sentence of each event in a request of the cascade."""
+    lines = re.findall(r"^(\d+)\. ([\d-]{10}) .*?\(\d+\) (.*)$", body["messages"][-1]["content"], re.M)
+    return [(int(number), day, texts.split(" | ")[0]) for number, day, texts in lines]
+
+
 def answer(body):
     """Takes an article's first sentence for its event, a cluster's last report for its milestone, and so on."""
     prompt = body["messages"][-1]["content"]
@@ -34,11 +40,11 @@ def answer(body):
     if "milestone" in fields:
         report = re.findall(r"^- (.*)$", prompt, re.M)[-1]
         return {"milestone": report.upper() if "SHOUT" in json.dumps(body["messages"]) else report}
-    if "Article: " not in prompt:
-        # The cascade's first report, as the one event of the days that it reads.
-        days = (fields if "text" in fields else fields["events"]["items"]["properties"])["day"]["enum"]
-        event = {"text": re.findall(r"^- (.*)$", prompt, re.M)[0], "day": days[0]}
-        return event if "text" in fields else {"events": [event]}
+    if "entries" in fields:
+        # The cascade's events with the longest first sentences, one for each day, in those very words.
+        by_day = {day: (n, text) for n, day, text in sorted(listed_events(body), key=lambda event: len(event[2]))}
+        entries = [{"events": [n], "day": day, "text": text} for day, (n, text) in reversed(by_day.items())]
+        return {"entries": entries[: fields["entries"].get("maxItems")]}
     lines = [line for line in prompt.partition("Article: ")[2].split("\n") if line]
     sentence = lines[min(1, len(lines) - 1)].partition(". ")[0]
     days = fields.get("day") or fields["events"]["items"]["properties"]["when"]

@@ -66,7 +66,7 @@ def test_one_article():
         (["--keywords", "cav"], "no article holds 'cav' as a whole word"),
         (["--to", "2001-01-01"], "they span 2018-06-24"),
         (["--method", "oracle-date"], "needs a reference"),
-        (["--set", "milestones.merge_repeat=false"], "merge_repeats"),
+        (["--set", "snippets.taggr=own"], "tagger"),
     ],
 )
 def test_mistakes_are_named(tls, articles, arguments, cause):

@@ -41,7 +41,7 @@ def test_the_cascade_works_where_schemas_are_ignored(tls, server, tmp_path):
     services.ignoring_schemas(server)
     tls.add(DEMO)
     tls.compute(server.experiment(tmp_path / "e.toml", "cascade"), UNJUDGED)
-    assert server.asked("events") and tls.one("SELECT sum(fallbacks) FROM costs") == 0
+    assert server.asked("entries") and tls.one("SELECT sum(fallbacks) FROM costs") == 0
 
 
 def test_a_stage_that_mostly_falls_back_fails_and_a_mended_server_is_asked(tls, server, experiment):

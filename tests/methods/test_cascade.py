@@ -1,154 +1,182 @@
-import json
-from datetime import date
+import random
+import re
+from datetime import date, timedelta
 
-import numpy as np
 import pytest
-from scripted import DEMO, answer, completion, demo_articles, demo_reference, kind, write_dataset, write_topic
-from sklearn.base import clone
-from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
+from messages import logged_warnings
+from scripted import DEMO, answer, completion, kind, listed_events, write_topic
 
-from tls_assets.methods.cascade.grounding import is_grounded
-from tls_assets.methods.common.trees import boosted, from_forest, summed
+from tls_assets.llm.settings import DEFAULT_MODEL
+from tls_assets.methods.editorial.support import supporting
 
-MONDAY = date(2018, 7, 2)
 NO_JUDGE = "judge.enabled=false"
-
-
-def test_plain_trees_predict_what_scikit_learn_does():
-    chance = np.random.default_rng(0)
-    features, unseen = (chance.normal(size=(rows, 5)).astype(np.float32) for rows in (400, 200))
-    labels = features[:, 0] * features[:, 1] + features[:, 2] > 0
-    boosting = HistGradientBoostingClassifier(max_iter=10, max_depth=4, random_state=0).fit(features, labels)
-    forest = ExtraTreesClassifier(10, max_depth=5, min_samples_leaf=20, random_state=0).fit(features, labels)
-    stored = json.loads(json.dumps([boosted(clone(boosting), features, labels), from_forest(forest)]))
-    assert summed(stored[0], unseen) == pytest.approx(boosting.decision_function(unseen), abs=1e-4)
-    assert summed(stored[1], unseen) == pytest.approx(forest.predict_proba(unseen)[:, 1], abs=1e-4)
+FOUND = "Two British divers found all twelve boys alive in the Tham Luang cave."
+ARREST = "Police arrested Ivo Marl, the owner of the ferry that sank off Keld."
 
 
 @pytest.mark.parametrize(
-    ("text", "grounded"),
+    ("source", "text", "is_supported"),
     [
-        ("British divers find 12 boys alive in Tham Luang.", True),
-        ("Divers find the boys alive.", True),
-        ("British divers find 13 boys alive.", False),
-        ("British divers find eleven boys alive.", False),
-        ("Australian divers find twelve boys alive.", False),
-        ("The government promises an inquiry into safety.", False),
-        ("", False),
+        (FOUND, "British divers found 12 boys alive in Tham Luang.", True),
+        (FOUND, "British divers found 13 boys alive.", False),
+        (FOUND, "British divers found eleven boys alive.", False),
+        (FOUND, "Australian divers found twelve boys alive.", False),
+        (FOUND, "British divers did not find the boys alive.", False),
+        (FOUND, "The boys found two British divers.", False),
+        (FOUND, "The government promised an inquiry into safety.", False),
+        (FOUND, "", False),
+        (ARREST, "The ferry's owner, Ivo Marl, was arrested.", True),
+        (ARREST, "The ferry sank.", False),
+        (ARREST, "The ferry sank off Keld.", False),
+        (ARREST, "Ivo Marl, the owner of the ferry, was convicted.", False),
+        ("Police arrested the owner of the ferry.", "The ferry sank.", False),
+        ("A jury found Marl guilty of fraud.", "A jury convicted Marl of fraud.", True),
+        ("The minister did not resign over the ferry.", "The minister resigned over the ferry.", False),
+        ("The minister is expected to resign over the ferry.", "The minister resigned over the ferry.", False),
+        ("Marl denied that he forged the papers.", "Marl forged the papers.", False),
+        (
+            "The firm was in doubt after it was convicted of obstructing justice.",
+            "The firm was convicted of obstructing justice.",
+            True,
+        ),
     ],
 )
-def test_names_and_numbers_must_be_in_the_sources(text, grounded):
-    sources = ["Two British divers found all twelve boys alive in the Tham Luang cave."]
-    assert is_grounded(text, sources, "cave rescue") is grounded
+def test_a_written_sentence_must_say_what_its_source_says(source, text, is_supported):
+    assert supporting(text, {7: source}, "story") == ([7] if is_supported else [])
 
 
-def test_the_extractive_cascade_finds_the_demos_events_and_cites_them(tls):
+def test_a_sentence_cites_the_sources_that_it_needs():
+    sources = {1: "Rain fell all day.", 2: "Marl was arrested in Keld.", 3: "Police arrested the ferry owner Ivo Marl."}
+    assert supporting("Police arrested the ferry owner Ivo Marl in Keld.", sources, "ferry") == [3, 2]
+
+
+@pytest.fixture
+def cascade(tls, server, tmp_path):
+    experiment = server.experiment(tmp_path / "e.toml", "cascade")
+    return lambda *settings: tls.compute(experiment, NO_JUDGE, *settings)
+
+
+def count(tls, name):
+    return tls.one(f"SELECT coalesce(counts['{name}'], 0) FROM lineage WHERE asset = 'milestones' AND experiment = 'e'")
+
+
+def entry(body, word, **fields):
+    """The entry for the listed event that holds a word."""
+    number, day, text = next(event for event in listed_events(body) if word in event[2])
+    return {"events": [number], "day": day, "text": text} | fields
+
+
+def test_it_reads_the_pool_of_editorial_in_one_call_and_cites_its_sources(tls, server, cascade):
     tls.add(DEMO)
-    tls.compute("cascade-extractive")
-    assert tls.one("SELECT date_f1 FROM leaderboard") > 0.8
-    cited = tls.sql("SELECT count(DISTINCT date), bool_and(article_id IS NOT NULL) FROM timeline_sources")
-    assert cited == [(6, True)]
+    tls.compute("editorial", NO_JUDGE, name="extractive")
+    assert cascade()["clusters"]["computed"] == 0
+    assert len(server.requests) == 1
+    assert tls.one("SELECT count(*) FROM milestones WHERE experiment = 'e' AND origin = 'generated'") >= 5
+    assert tls.one("SELECT count(DISTINCT date) FROM timeline_sources WHERE experiment = 'e'") == 6
+    assert tls.one("SELECT count(confidence) FROM timelines JOIN milestones USING (experiment, cluster_id) "
+                   "WHERE origin = 'generated'") == 0  # fmt: skip
 
 
-def test_a_topics_own_reference_does_not_reach_its_timeline(tls, tmp_path):
-    tls.add(write_dataset(tmp_path / "d", topics=3))
-    tls.compute("cascade-extractive")
-    rankers = "SELECT * EXCLUDE (experiment) FROM rankers WHERE topic = '{}' ORDER BY ALL"
-    before = [tls.sql(rankers.format(topic)) for topic in ("t0", "t1")]
-    timeline = tls.sql("FROM timelines WHERE topic = 't0' ORDER BY date")
-
-    # The same window, l and k.
-    first, *inner, last = demo_reference()
-    other = [first, *([f"2018-07-1{n}", ["Heavy rain hampers the pumps."]] for n in range(1, len(inner) + 1)), last]
-    (tmp_path / "d" / "t0" / "timelines.jsonl").write_text(json.dumps(other))
-    tls.add(tmp_path / "d")
-    tls.compute("cascade-extractive")
-    assert tls.sql(rankers.format("t0")) == before[0]
-    assert tls.sql(rankers.format("t1")) != before[1]
-    assert tls.sql("FROM timelines WHERE topic = 't0' ORDER BY date") == timeline
-
-
-@pytest.mark.parametrize(
-    ("references", "setting", "told"),
-    [(0, (), 1), (1, (), 2), (1, ("milestones.merge_repeats=true",), 1), (0, ("milestones.merge_repeats=false",), 2)],
-)
-def test_repeats_are_merged_for_readers_and_not_for_scores(tls, tmp_path, references, setting, told):
-    articles = [
-        ("2018-07-02", "British divers found the missing boys alive inside the cave."),
-        ("2018-07-04", "The missing boys were found alive inside the cave by British divers."),
-        ("2018-07-20", "Doctors discharged the boys from a hospital in the city."),
-    ]
-    write_topic(tmp_path / "d" / "t", articles, [[[day, [text]] for day, text in articles]] * references)
-    tls.add("d")
-    tls.compute("cascade-extractive", "task.dates=3", *setting)
-    assert tls.one("SELECT count(*) FROM timelines WHERE text LIKE '%British%'") == told
-    assert tls.one("SELECT count(*) FROM timelines WHERE text LIKE 'Doctors%'") == 1
-
-
-def test_a_cutoff_hides_later_articles_from_every_stage(tls, tmp_path):
-    write_topic(tmp_path / "all" / "t", demo_articles())
-    write_topic(tmp_path / "early" / "t", [each for each in demo_articles() if each["time"][:10] <= "2018-07-06"])
-    for name in ("all", "early"):
-        tls.add(name, name)
-        tls.compute("cascade-extractive", "task.cutoff=2018-07-06", dataset=name)
-    for relation in ("snippets", "timelines"):
-        rows = [
-            tls.sql(f"SELECT date, text FROM {relation} WHERE dataset = '{name}' ORDER BY ALL")
-            for name in ("all", "early")
-        ]
-        assert rows[0] == rows[1] != []
-
-
-class TestWithAModel:
-    @pytest.fixture
-    def experiment(self, tls, server, tmp_path):
-        tls.add(DEMO)
-        return server.experiment(tmp_path / "e.toml", "cascade")
-
-    def test_it_shares_the_short_list_and_cites_its_sources(self, tls, server, experiment):
-        tls.compute("cascade-extractive", name="extractive")
-        assert tls.compute(experiment, NO_JUDGE)["clusters"]["computed"] == 0
-        assert tls.one("SELECT count(*) FROM milestones WHERE experiment = 'e' AND origin = 'generated'") >= 4
-        assert tls.one("SELECT count(DISTINCT date) FROM timeline_sources WHERE experiment = 'e'") == 6
-
-    def test_an_invented_name_falls_back_and_is_counted(self, tls, server, experiment):
-        def invent(body):
-            reply = answer(body)
-            for event in [] if kind(body) == "verdict" else reply.get("events", [reply]):
-                event["text"] = "Elon Musk says: " + event["text"]
-            return completion(reply)
-
-        server.script = invent
-        tls.compute(experiment, NO_JUDGE)
-        assert tls.one("SELECT count(*) FROM milestones WHERE text LIKE '%Musk%' OR origin = 'generated'") == 0
-        fallen = tls.one("SELECT count(*) FROM milestones WHERE origin = 'fallback'")
-        counted = "SELECT counts['ungrounded_milestones'] FROM lineage WHERE asset = 'milestones'"
-        assert tls.one(counted) == fallen > 0
-
-    def test_the_budget_limits_what_is_read(self, tls, server, experiment):
-        asked = []
-        for budget in (0, 100, 1000):
-            tls.compute(experiment, NO_JUDGE, f"milestones.token_budget={budget}", "selection.n=1")
-            asked.append(len(server.requests))
-            assert tls.one("SELECT count(DISTINCT date) FROM timelines") == 6
-        assert 0 == asked[0] < asked[1] < asked[2]
-
-    def test_the_model_merges_neighbouring_days_and_settles_the_date(self, tls, server, experiment, tmp_path):
+class TestOnAShortStory:
+    @pytest.fixture(autouse=True)
+    def story(self, tls, tmp_path):
         articles = [
-            ("2018-07-03", "British divers found the missing boys alive inside the cave."),
-            ("2018-07-04", "The missing boys were found alive inside the cave by British divers on Monday."),
+            ("2018-07-02", "Divers found the missing boys alive inside the cave on Monday."),
+            ("2018-07-06", "Officials halted work in the cave on Friday, after a diver died there on Thursday."),
+            ("2018-07-10", "Rescuers brought the last boys out of the cave on Tuesday."),
+            ("2018-07-10", "The governor closed the cave to tourists on Tuesday."),
         ]
-        write_topic(tmp_path / "two" / "t", articles)
-        tls.add("two", "two")
-        told = {"text": "British divers find the boys alive.", "day": "Monday 2 Jul"}
-        server.script = lambda body: completion({"events": [told]} if kind(body) == "events" else told)
-        tls.compute(experiment, NO_JUDGE, "milestones.token_budget=2000", "selection.n=1", dataset="two")
-        assert server.asked("events")
-        assert tls.sql("SELECT date, text FROM timelines") == [(MONDAY, told["text"])]
+        write_topic(tmp_path / "d" / "t", articles)
+        tls.add("d")
 
-    def test_the_model_has_a_say_near_the_cut(self, tls, server, experiment):
-        server.script = lambda body: completion(0.999 if "Prime Minister" in str(body) else 0.001)
-        settings = (NO_JUDGE, "task.dates=2", "clusters.pool=6", "milestones.token_budget=0", "selection.n=0.5")
-        for weight, favoured in ((0, 0), (5, 1)):
-            tls.compute(experiment, *settings, "selection.token_budget=1000", f"selection.weight={weight}")
-            assert tls.one("SELECT count(*) FROM timelines WHERE text LIKE 'Prime Minister%'") == favoured
+    def test_an_unsupported_entry_gives_way_to_the_extracted_sentence(self, tls, server, cascade):
+        server.script = lambda body: completion({"entries": [entry(body, "found", text="Elon Musk found the boys.")]})
+        cascade("task.dates=1")
+        assert tls.one("SELECT text FROM timelines") == "Divers found the missing boys alive inside the cave."
+        assert count(tls, "unsupported_sentences") == 1
+
+    @pytest.mark.parametrize(("asked", "taken"), [("2018-07-05", 5), ("2018-07-04", 6), ("soon", 6)])
+    def test_it_takes_a_day_only_if_the_sources_name_it(self, tls, server, cascade, asked, taken):
+        text = "Officials halted work after a diver died in the cave."
+        server.script = lambda body: completion({"entries": [entry(body, "halted", day=asked, text=text)]})
+        cascade("task.dates=1")
+        assert tls.sql("SELECT date, text FROM timelines") == [(date(2018, 7, taken), text)]
+
+    def test_each_sentence_of_a_day_cites_its_own_event(self, tls, server, cascade):
+        def both(body):
+            events = [entry(body, word)["events"][0] for word in ("brought", "closed")]
+            text = "Rescuers brought out the last boys. The governor closed the cave. A third is too many."
+            return completion({"entries": [{"events": events, "day": "2018-07-10", "text": text}]})
+
+        server.script = both
+        cascade("task.dates=1", "task.sentences=2")
+        cited = tls.sql("SELECT text, source FROM timeline_sources ORDER BY position")
+        assert [(text[:8], source[:8]) for text, source in cited] == [("Rescuers",) * 2, ("The gove",) * 2]
+        assert tls.one("SELECT count(*) FROM events WHERE chosen") == 2
+
+    def test_editorial_fills_the_days_that_bad_entries_leave(self, tls, server, cascade):
+        wrong = {"events": [99], "day": "2018-07-03", "text": "Something."}
+        server.script = lambda body: completion({"entries": [entry(body, "closed"), entry(body, "closed"), wrong]})
+        cascade("task.dates=3")
+        assert tls.one("SELECT count(DISTINCT date) FROM timelines") == 3
+        assert (count(tls, "entries_without_a_free_event_or_day"), count(tls, "days_filled_by_editorial")) == (2, 2)
+
+
+class TestOnALongStory:
+    """Every tenth article tells an arrest, and the rest tell routine visits."""
+
+    @pytest.fixture(autouse=True)
+    def story(self, tls, tmp_path):
+        chance, articles = random.Random(0), []
+        for n in range(100):
+            day = date(2018, 1, 1) + timedelta(9 * n)
+            name, place, thing = ("".join(chance.choices("bdgklmnprstv", k=6)) for _ in range(3))
+            deed = f"Police arrested {name.title()}" if n % 10 == 9 else f"{name.title()} toured the {thing}"
+            articles.append((str(day), f"{deed} near the {place.title()} cave on {day:%A}."))
+        write_topic(tmp_path / "d" / "t", articles)
+        tls.add("d")
+
+    @staticmethod
+    def picking(order):
+        def reply(body):
+            most = body["response_format"]["json_schema"]["schema"]["properties"][kind(body)]["maxItems"]
+            events = order(listed_events(body))[:most]
+            if kind(body) == "events":
+                return completion({"events": [number for number, _, _ in events]})
+            return completion({"entries": [{"events": [n], "day": day, "text": text} for n, day, text in events]})
+
+        return reply
+
+    @pytest.mark.parametrize(("context", "rounds"), [(32_000, {"entries"}), (1500, {"events", "entries"})])
+    def test_a_small_context_gives_the_same_choice_in_rounds(self, tls, server, cascade, context, rounds):
+        server.script = self.picking(lambda events: sorted(events, key=lambda event: "arrested" not in event[2]))
+        cascade("task.dates=10", f"generator.context={context}")
+        assert {*map(kind, server.requests)} == rounds
+        assert tls.one("SELECT count(*) FROM timelines WHERE text LIKE 'Police arrested%'") == 10
+        assert count(tls, "cut_to_fit") == count(tls, "choices_left_to_editorial") == 0
+
+    def test_a_long_timeline_is_written_in_several_replies(self, tls, server, cascade):
+        cascade("task.dates=90", "task.sentences=4", "generator.context=64000", "milestones.model_chooses=true")
+        assert len(server.requests) == 2
+        assert tls.one("SELECT count(*) FROM milestones WHERE origin = 'generated'") == 90
+
+    @pytest.mark.parametrize("context", [32_000, 1500])
+    @pytest.mark.parametrize(
+        "order",
+        [list, lambda events: sorted(events, key=lambda event: (not re.search("red the [b-k]", event[2]), event[2]))],
+        ids=["in order", "by chance"],
+    )
+    def test_a_model_that_cannot_judge_only_words_editorials_events(self, tls, server, cascade, order, context):
+        tls.compute("editorial", NO_JUDGE, "task.dates=10", name="extractive")
+        server.script = self.picking(order)
+        with logged_warnings() as warnings:
+            cascade("task.dates=10", f"generator.context={context}")
+        assert any("only words editorial's events" in warning for warning in warnings)
+        told = "SELECT date, text FROM timelines WHERE experiment = '{}' ORDER BY date"
+        assert tls.sql(told.format("e")) == tls.sql(told.format("extractive"))
+
+    def test_the_default_model_is_not_asked_to_choose(self, tls, server, cascade):
+        server.names.add(DEFAULT_MODEL)
+        cascade("task.dates=8", f"generator.model={DEFAULT_MODEL}")
+        assert sum(len(answer(body)["entries"]) for body in server.requests) == 8
+        assert sum(len(listed_events(body)) for body in server.requests) == 8

@@ -79,8 +79,7 @@ def test_every_preset_keeps_the_rules(tls, tmp_path):
         for name, (tasks, ar1, flags) in board.items()
     )
     # The oracle chooses among whole sentences, so it is no bound on a method that trims them.
-    trimming = {"cascade-extractive", "editorial"}
-    assert board["oracle-full"][1] == max(ar1 for name, (_, ar1, _) in board.items() if name not in trimming)
+    assert board["oracle-full"][1] == max(ar1 for name, (_, ar1, _) in board.items() if name != "editorial")
     assert not tls.sql(
         """SELECT experiment FROM timelines JOIN tasks USING (dataset, topic, reference)
            GROUP BY experiment, topic, l, k HAVING count(*) > l * k
@@ -94,7 +93,7 @@ def test_every_preset_keeps_the_rules(tls, tmp_path):
     for name, text, sources in cited:
         # Only editorial also cites the other articles that report an event.
         assert len(sources) == 1 or name == "editorial"
-        assert any(is_trim(text, source) for source in sources) if name in trimming else [text] == sources
+        assert any(is_trim(text, source) for source in sources) if name == "editorial" else [text] == sources
     assert tls.one(
         "SELECT bool_and(text IN (SELECT title FROM corpus)) FROM timelines WHERE experiment = 'datewise-titles'"
     )

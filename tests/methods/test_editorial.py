@@ -1,15 +1,22 @@
 import csv
 import json
 import tracemalloc
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 from scripted import DEMO, demo_articles, write_topic
 
 import tls_assets
 from tls_assets.methods.common.collection import as_date
-from tls_assets.methods.editorial.classifier import FAULTS, MILESTONE, MINOR, Classifier, Labelled, trained
-from tls_assets.methods.editorial.reports import Report
+from tls_assets.methods.editorial.classifier import (
+    FAULTS,
+    MILESTONE,
+    MINOR,
+    EntryClassifier,
+    Labelled,
+    train_classifier,
+)
+from tls_assets.methods.editorial.parsing import parse
 
 THURSDAY = date(2022, 9, 8)
 MILL = [
@@ -104,8 +111,8 @@ def test_a_like_event_months_later_is_a_new_one():
 
 @pytest.mark.parametrize("when", ["on 28 March that year", "on a Sunday", "on Friday week"])
 def test_an_event_whose_day_is_unknown_does_not_take_its_articles(when):
-    assert Report.of(f"A fire destroyed the Varne paper mill {when}.", THURSDAY).is_vague
-    assert not Report.of("A fire destroyed the Varne paper mill on Monday, 5 September.", THURSDAY).is_vague
+    assert parse(f"A fire destroyed the Varne paper mill {when}.", THURSDAY).is_vague
+    assert not parse("A fire destroyed the Varne paper mill on Monday, 5 September.", THURSDAY).is_vague
 
 
 def test_a_day_in_a_side_clause_does_not_date_the_main_one():
@@ -125,25 +132,26 @@ def test_a_day_in_a_side_clause_does_not_date_the_main_one():
         ("The owner has been charged over the fire at the mill on 1 September.", []),
         ("The mill has been shut since Monday.", []),
         ("The owner agreed to return on 12 September.", []),
+        ("The decision to open the mill on Monday has been called a mistake.", []),
         ("Sept 5 - The mill burns down.", [5]),
     ],
 )
 def test_the_day_of_a_sentences_own_event(sentence, days):
-    assert [as_date(day).day for day in Report.of(sentence, THURSDAY).days] == days
+    assert [as_date(day).day for day in parse(sentence, THURSDAY).days] == days
 
 
 def test_a_story_that_gave_labels_is_judged_without_them():
     labels = [*FAULTS, MINOR, MILESTONE] * 4
     labelled = [Labelled(f"s{n}", f"{n:010}", ["plain"], label) for n in range(6) for label in labels]
     labelled += [Labelled(f"s{n}", f"{n:010}", ["mark"], FAULTS[0]) for n in (1, 2) for _ in range(3)]
-    stored = trained(labelled + [Labelled("s0", f"{0:010}", ["mark"], MINOR)] * 200)
-    own, other = (Classifier(stored, keys).chances(["mark"])[0] for keys in ([f"{0:010}"], []))
+    stored = train_classifier(labelled + [Labelled("s0", f"{0:010}", ["mark"], MINOR)] * 200)
+    own, other = (EntryClassifier(stored, keys).chances(["mark"])[0] for keys in ([f"{0:010}"], []))
     assert own < 0.3 < 0.5 < other
 
 
 def test_it_is_the_same_with_and_without_a_reference(tls, tmp_path):
     reference = [[str(day), ["Something."]] for day in ("2018-06-16", "2018-06-30", "2018-07-05", "2018-07-18")]
-    settings = ("task.dates=6", "task.start=2018-06-16", "task.end=2018-07-18", "rankers.source=shipped")
+    settings = ("task.dates=6", "task.start=2018-06-16", "task.end=2018-07-18")
     for name, references in (("scored", [reference]), ("unscored", [])):
         write_topic(tmp_path / name / "t", demo_articles(), references)
         tls.add(name, name)
@@ -165,14 +173,6 @@ def test_it_finds_the_demos_events(tls):
     assert tls.one("SELECT method FROM main_comparison") == "editorial"
 
 
-def test_the_cascades_model_stages_can_follow(tls, server, tmp_path):
-    tls.add(DEMO)
-    tls.compute(server.experiment(tmp_path / "e.toml", "cascade"), "clusters.strategy=events", "judge.enabled=false")
-    rows = "FROM timelines JOIN milestones USING (cluster_id) WHERE origin = 'generated'"
-    assert tls.one(f"SELECT count(*) {rows}") >= 4
-    assert tls.one(f"SELECT count(confidence) {rows}") == 0
-
-
 def test_a_stray_date_costs_no_memory():
     tracemalloc.start()
     timeline = summary([("1500-01-01", None, "The mill was built."), *MILL])
@@ -180,3 +180,128 @@ def test_a_stray_date_costs_no_memory():
     tracemalloc.stop()
     assert date(2022, 9, 5) in timeline
     assert peak < 20e6
+
+
+DEEDS = [
+    ("Fire destroys Varne mill", "A fire destroyed the Varne paper mill {}, killing four workers."),
+    ("Crews clear rubble", "Crews cleared the rubble of the mill from the river road {}."),
+    ("Town mourns mill workers", "Hundreds of mourners attended a service for the mill workers {}."),
+    ("Mill owner arrested", "Police arrested the mill owner Ines Toft {} on suspicion of arson."),
+    ("Bishop visits mill", "The bishop of Varne visited the ruins of the mill {}."),
+    ("Inspectors tour mill", "Safety inspectors toured the cellars of the mill {}."),
+    ("Union holds rally", "The paper union held a rally outside the mill gates {}."),
+    ("Mayor resigns", "The mayor of Varne, Aldo Renn, resigned {} over missed inspections of the mill."),
+    ("Mill firm bankrupt", "Toft Paper, which ran the mill, filed for bankruptcy {}."),
+    ("Pupils raise money", "Pupils at Varne school collected money for the mill families {}."),
+    ("Insurer sends assessors", "The insurer Nordia sent three assessors to the mill {}."),
+    ("Chimney pulled down", "Engineers pulled down the chimney of the mill {}."),
+]
+FIRST_DAY = date(2022, 9, 5)
+
+
+def one_a_day(apart=3):
+    days = [FIRST_DAY + timedelta(apart * n) for n in range(len(DEEDS))]
+    return [(str(day), title, text.format(f"on {day:%A}")) for day, (title, text) in zip(days, DEEDS, strict=True)]
+
+
+def test_turning_points_outrank_routine_news_that_is_covered_as_much():
+    told = " ".join(text for (text,) in summary(one_a_day(), dates=5).values())
+    assert all(word in told for word in ("destroyed", "arrested", "resigned", "bankrupt"))
+
+
+def test_near_copies_count_once_and_are_all_cited():
+    text = "A baker adopted the cat of the mill on Sunday. It had lived in the boiler room for nine years."
+    copies = [("2022-09-18", f"Mill cat finds home ({n})", f"{text} Reporting for paper {n}.") for n in range(20)]
+    assert summary(one_a_day() + copies, dates=5) == summary(one_a_day() + copies[:1], dates=5)
+    assert len(summary(one_a_day() + copies, dates=13).sources[date(2022, 9, 18)]) == 20
+
+
+def test_articles_of_one_day_give_several_of_its_events():
+    (entry,) = summary(one_a_day(apart=0)).values()
+    assert len(entry) >= 5
+    assert sum("arrested" in text for text in entry) == 1
+
+
+def test_a_list_that_many_articles_share_is_never_an_entry():
+    most_read = "\n\nMost read\n\n1. A storm killed three people at the Keld mill on September 1"
+    assert [*summary([(day, title, text + most_read) for day, title, text in one_a_day()[:3]])] == [
+        FIRST_DAY + timedelta(n) for n in (0, 3, 6)
+    ]
+
+
+def test_a_live_blog_is_told_by_its_event():
+    posts = ["That is all from us.", "Firefighters called off the search of the mill on Tuesday.", "Good morning."]
+    blog = "\n".join(f"{20 - n}.10 GMT\n{post}\nUpdated at {20 - n}.40 GMT" for n, post in enumerate(posts))
+    timeline = summary([*one_a_day(), ("2022-09-06", "Varne mill fire – as it happened", blog)], dates=13)
+    assert timeline[date(2022, 9, 6)] == ["Firefighters called off the search of the mill."]
+
+
+def test_a_follow_up_keeps_its_own_day():
+    text = (
+        "Investigators are examining a mill that burned on Tuesday. The mill burned at 6:40 a.m. Tuesday, police said."
+    )
+    headline = "Investigators blame faulty boiler for deadly Varne mill fire"
+    assert summary([("2022-09-08", headline, text)]) == {THURSDAY: [headline]}
+
+
+def test_a_weekday_ahead_does_not_date_the_news():
+    text = "The decision to let the mill team face Keld in the regatta on Friday has been called a grave mistake."
+    assert [*summary([("2022-09-05", "Mill team cleared", text)])] == [FIRST_DAY]
+
+
+def test_other_languages_are_dated_by_the_days_that_they_name():
+    rows = [
+        (
+            "2021-07-16",
+            "Flut im Tal",
+            "Eine Flut hat am 14. Juli die Mühle im Tal zerstört und viele Häuser überschwemmt.",
+        ),
+        ("2021-08-05", "Bürgermeister geht", "Der Bürgermeister ist nach heftiger Kritik der Bürger zurückgetreten."),
+    ]
+    records = [{"date": day, "title": title, "text": text} for day, title, text in rows]
+    assert [*map(str, tls_assets.summarize(records, language="de"))] == ["2021-07-14", "2021-08-05"]
+
+
+def test_the_pool_is_a_relation_that_does_not_depend_on_l_or_k(tls):
+    tls.add(DEMO)
+    tls.compute("editorial", "judge.enabled=false", "task.dates=3")
+    pool = tls.sql("SELECT rank, date, text FROM events ORDER BY rank")
+    assert [rank for rank, *_ in pool] == [*range(1, len(pool) + 1)]
+    assert len(pool) > len({day for _, day, _ in pool}) > 3
+    told = "SELECT date, text FROM {} ORDER BY ALL"
+    assert tls.sql(told.format("events WHERE chosen")) == tls.sql(told.format("timelines"))
+    tallies = tls.compute("editorial", "judge.enabled=false", "task.dates=5", "task.sentences=2")
+    assert tallies["clusters"]["computed"] == 0
+    assert tls.one("SELECT count(DISTINCT date) FROM events WHERE chosen") == 5
+
+
+def test_a_long_entry_is_doubtful_only_for_a_weak_sentence(tls):
+    tls.add(DEMO)
+    tls.compute("editorial", "judge.enabled=false", "task.sentences=3")
+    assert tls.one("SELECT max(position) FROM timelines") > 0
+    assert tls.one("SELECT count(DISTINCT date) FROM timelines WHERE doubtful") <= 3
+    assert tls.one("SELECT count(*) FROM timelines WHERE position > 0 AND confidence < 0.8 AND NOT doubtful") > 0
+
+
+def test_an_entry_on_an_ambiguous_day_is_doubtful():
+    timeline = summary([(f"2022-{n:02}-01", title, text.format("at noon")) for n, (title, text) in enumerate(DEEDS, 1)])
+    assert all(each.doubtful for each in timeline.assessments.values())
+    assert not summary(one_a_day()).assessments[FIRST_DAY].doubtful
+
+
+def test_a_cutoff_hides_later_articles_from_every_stage(tls, tmp_path):
+    write_topic(tmp_path / "all" / "t", demo_articles())
+    write_topic(tmp_path / "early" / "t", [each for each in demo_articles() if each["time"][:10] <= "2018-07-06"])
+    for name in ("all", "early"):
+        tls.add(name, name)
+        tls.compute("editorial", "task.cutoff=2018-07-06", dataset=name)
+    for relation in ("snippets", "timelines"):
+        query = f"SELECT date, text FROM {relation} WHERE dataset = '{{}}' ORDER BY ALL"
+        assert tls.sql(query.format("all")) == tls.sql(query.format("early")) != []
+
+
+def test_the_preset_that_it_replaced_names_it(tls):
+    tls.add(DEMO)
+    outcome = tls("run", "cascade-extractive")
+    assert outcome.code == 2
+    assert "editorial" in outcome.err

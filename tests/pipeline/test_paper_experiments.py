@@ -61,6 +61,6 @@ def test_the_main_comparison_flags_rows_whose_windows_differ(tls, server, tmp_pa
     assert tls.one("SELECT margin_days > 0 FROM tasks") == (dataset == "entities")
     tls.compute(server.experiment(tmp_path / "e.toml"), "judge.enabled=false", dataset=dataset)
     assert tls.sql("SELECT flags FROM main_comparison") == [(None,)]
-    tls.compute("cascade-extractive", name="ours", dataset=dataset)
+    tls.compute("editorial", name="ours", dataset=dataset)
     flags = [flags or "" for (flags,) in tls.sql("SELECT flags FROM main_comparison")]
     assert ["without the margin" in flags[0], "with the margin" in flags[1]] == [dataset == "entities"] * 2

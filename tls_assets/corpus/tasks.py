@@ -32,6 +32,8 @@ def tasks(topic: Topic, margin_days: int) -> list[Task]:
     if not found and (days := sorted(set(topic.corpus["published"]))):
         # In a small collection each article may have an event of its own.
         length = min(len(topic.corpus), max(12, min(25, round(2 * math.sqrt(len(days))))))
+        # Where all articles are of a day or two, a date must hold several events.
+        sentences = max(1, length // (2 * len(days)))
         # A first report often tells of the days just before it.
-        found.append(Task(None, days[0] - timedelta(7), days[-1], 0, length, 1))
+        found.append(Task(None, days[0] - timedelta(7), days[-1], 0, length, sentences))
     return found

@@ -136,6 +136,8 @@ def _locate(experiment: str, folder: Path) -> str:
         return experiment.lower()
     if (folder / experiment).is_file():
         return str((folder / experiment).resolve())
+    if experiment.lower() == "cascade-extractive":
+        raise InputError("the preset cascade-extractive was removed. Use editorial, which also needs no model")
     raise InputError(f"{experiment!r} is neither a file nor a preset. {closest(experiment, presets())}")
 
 

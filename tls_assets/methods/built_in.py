@@ -1,10 +1,5 @@
 """The strategies that ship with the package, by the section of an experiment that chooses among them."""
 
-from tls_assets.methods.cascade.review import Review
-from tls_assets.methods.cascade.short_list import ShortList
-from tls_assets.methods.cascade.trimmed_milestones import Trimmed
-from tls_assets.methods.cascade.words import Words
-from tls_assets.methods.cascade.written_milestones import Written
 from tls_assets.methods.classical.chieu2004 import Chieu2004
 from tls_assets.methods.classical.clust import Clust
 from tls_assets.methods.classical.datewise import Datewise
@@ -17,7 +12,10 @@ from tls_assets.methods.common.encoder import Encoder
 from tls_assets.methods.common.registered_files import Files
 from tls_assets.methods.common.selection import Top
 from tls_assets.methods.common.sentences import Sentences
-from tls_assets.methods.editorial.events import Events
+from tls_assets.methods.editorial.cascade import Cascade
+from tls_assets.methods.editorial.choosing import Days, Extracted
+from tls_assets.methods.editorial.pool import Pool
+from tls_assets.methods.editorial.words import Words
 from tls_assets.methods.fs_llm_tls.abstracts import Abstract
 from tls_assets.methods.fs_llm_tls.argument_snippets import ArgumentSnippets
 from tls_assets.methods.fs_llm_tls.event_clustering import Hdbscan
@@ -35,8 +33,8 @@ def _by_name(*kinds: type[Strategy]) -> dict[str, type[Strategy]]:
 BUILT_IN = {
     "snippets": _by_name(ArgumentSnippets, EventLines, Sentences),
     "embeddings": _by_name(Encoder, TermCounts, Words),
-    "clusters": _by_name(Hdbscan, PairChecks, Datewise, Clust, Martschat2018, Chieu2004, ShortList, Events),
-    "milestones": _by_name(Abstract, TextRank, ExtractiveSummaries, Tran2013, TextOracle, Verbatim, Trimmed, Written),
-    "selection": _by_name(HybridSelection, Top, Review, Files),
+    "clusters": _by_name(Hdbscan, PairChecks, Datewise, Clust, Martschat2018, Chieu2004, Pool),
+    "milestones": _by_name(Abstract, TextRank, ExtractiveSummaries, Tran2013, TextOracle, Verbatim, Extracted, Cascade),
+    "selection": _by_name(HybridSelection, Top, Days, Files),
 }
 """The first of each is FS-LLM-TLS's, and the section's default."""

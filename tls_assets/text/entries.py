@@ -49,7 +49,7 @@ _ENGLISH_FURNITURE = (
     rf".*?\b{CREDIT_LABEL} {_CREDIT}",
     r".*?\((?:By [^()]*--|[^()]*\b(?:Photos?|Getty|Images)\b)[^()]*\)(?: \([^()]*\))?",
     rf".*?\| (?:{_DATE},? (?:at )?{_CLOCK}|{_CLOCK}, {_DATE})(?: \|)?",
-    rf"(?:.*? Last updated at |{_DATE}[,;]? (?:at )?){_CLOCK}(?: \|)?",
+    rf"(?:.*? Last updated at |Updated (?:at )?|{_DATE}[,;]? (?:at )?){_CLOCK}(?: \|)?",
     rf".*?{_DATE}; Page [A-Z]+\d+",
     rf"{_CLOCK}(?::|{_DASH})?(?<!\d)|\d\d:\d\d",
     rf"[^.]*?[a-z] {_CITY}(?:,? {_NAME})?, {_DATE} --",

@@ -1,4 +1,4 @@
-"""The English words that show where a clause begins and what its verb is."""
+"""Lists the English words that show where a clause begins and what its verb is."""
 
 from typing import Literal
 
@@ -24,6 +24,7 @@ PREPOSITIONS = _words(
     "of in on at for with by from to into over under against about between among through during without across around "
     "near towards amid despite within outside inside per than including like"
 )
+LIMITS = _words("since until till by before after for to through than about over of from between dated")
 RELATIVES = _words("who which whose whom where")
 SUBORDINATORS = _words(
     "after before when while since as because although though if unless until following whether once whereas despite "
@@ -84,6 +85,6 @@ _FORMS: dict[str, Form] = {
 
 
 def verb_form(word: str) -> Form | None:
-    """Of a word in lower case, if it can be a finite verb."""
+    """Gives the form of a word in lower case, if it can be a finite verb."""
     regular = word.endswith("ed") and word not in _NO_PAST and "-" not in word
     return _FORMS.get(word) or ("past" if regular else None)

@@ -1,14 +1,14 @@
-"""Where a sentence's main clause lies, and its verb. Rules do well enough on news, whose sentences are alike."""
+"""Finds a sentence's main clause and its verb by rules, which do well enough on news."""
 
 import re
 from bisect import bisect_right
 from typing import Literal
 
-from tls_assets.methods.editorial import verbs
-from tls_assets.methods.editorial.verbs import AUXILIARIES, RELATIVES, REPORTING, SUBORDINATORS, verb_form
+from tls_assets.text import english
+from tls_assets.text.english import AUXILIARIES, RELATIVES, REPORTING, SUBORDINATORS, verb_form
 
 Place = Literal["main", "reported", "attribution", "meanwhile", "loose", "side"]
-"""Where a word stands. A day in a loose phrase may be the main clause's, and one in a side clause is not.
+"""The kind of clause that a word stands in. A loose phrase may share the main clause's day, and a side clause can't.
 
 main         Police said                          attribution  ..., a paper reported
 reported     ... that Marl fled                   meanwhile    ... as the ferry sank
@@ -19,17 +19,19 @@ Tense = Literal["past", "perfect", "pluperfect", "present", "future", "modal", "
 _TOKEN = re.compile(r"\w+(?:[-'.,]\w+)*|--|[,;:()\"“”–—]|(?<= )-(?= )")
 _DASHES = frozenset(("--", "–", "—", "-"))
 _PAUSES = _DASHES | frozenset(",;:()")
-_NO_VERB_AFTER = (verbs.DETERMINERS | verbs.PREPOSITIONS | verbs.BEFORE_ADJECTIVES) - {"this", "some"}
-_STARTS_ANOTHER = SUBORDINATORS | RELATIVES | verbs.DETERMINERS | verbs.PRONOUNS | {"to", ","}
+_NO_VERB_AFTER = (english.DETERMINERS | english.PREPOSITIONS | english.BEFORE_ADJECTIVES) - {"this", "some"}
+_STARTS_ANOTHER = SUBORDINATORS | RELATIVES | english.DETERMINERS | english.PRONOUNS | {"to", ","}
 _PLURAL_SUBJECTS = ("they", "we", "i", "you", "police", "people")
 
 
 class Clauses:
+    """The words of an English sentence, with the clause that each is in, and the main clause's subject and verb."""
+
     def __init__(self, text: str) -> None:
         tokens = list(_TOKEN.finditer(text.replace("’", "'")))
         self._starts = [token.start() for token in tokens]
         self.words = [token[0].lower() for token in tokens]
-        """In lower case, with the pauses and quotation marks."""
+        """The words in lower case, with the pauses and quotation marks."""
         self.capitalised = [token[0][0].isupper() for token in tokens]
         self.places: list[Place] = ["main"] * len(tokens)
         # A headline may capitalise every word, and then a capital marks no name.
@@ -48,19 +50,22 @@ class Clauses:
         self._place_rest()
 
     def word(self, n: int) -> str:
+        """Gives the word at a place, or an empty string outside the sentence."""
         return self.words[n] if 0 <= n < len(self.words) else ""
 
     def word_at(self, offset: int) -> int:
+        """Finds the place of the word that holds a character of the text."""
         return max(0, bisect_right(self._starts, offset) - 1)
 
     @property
     def is_passive(self) -> bool:
-        return not self.word(self.action).endswith("ing") and not verbs.BE.isdisjoint(
+        """Whether the main verb is in the passive voice."""
+        return not self.word(self.action).endswith("ing") and not english.BE.isdisjoint(
             self.words[self.verb : self.action]
         )
 
     def _form(self, n: int) -> str | None:
-        """The word's form, if its neighbours let it be a verb."""
+        """Gives a word's verb form, if its neighbours let it be a verb."""
         if not n or not (form := verb_form(word := self.words[n])):
             return None
         before, after = self.word(n - 1), self.word(n + 1)
@@ -79,19 +84,21 @@ class Clauses:
         return form if form == "present" or before.endswith("s") or before in _PLURAL_SUBJECTS else None
 
     def _is_sure_verb(self, n: int) -> bool:
-        """A present form may as well be a noun, as "plans" and "votes" are."""
+        """Says whether a word can only be a verb. A present form, such as "plans", may as well be a noun."""
         return self._forms[n] in ("past", "modal") or bool(self._forms[n] and self.words[n] in AUXILIARIES)
 
     def _mark_side(self, start: int, end: int) -> None:
         self.places[start:end] = ["side"] * (end - start)
 
     def _after_opening(self) -> int:
-        """Passes over what comes before the subject, as in "After the ferry sank on Monday, police came"."""
+        """Finds the subject, past any opening such as "After the ferry sank on Monday,"."""
         start = 0
         while "," in self.words[start:-1] and any(self._forms[(comma := self.words.index(",", start)) :]):
             first = self.word(start + (self.words[start] in ("but", "and")))
             has_verb = any(form in ("past", "present", "modal") for form in self._forms[start:comma])
-            is_adverbial = first in verbs.PREPOSITIONS or first in verbs.OPENERS or first.endswith(("ing", "ly", "day"))
+            is_adverbial = (
+                first in english.PREPOSITIONS or first in english.OPENERS or first.endswith(("ing", "ly", "day"))
+            )
             if first in SUBORDINATORS or first == "with" or (first.endswith("ed") and not has_verb):
                 self._mark_side(start, comma)
             elif is_adverbial and not has_verb:
@@ -102,7 +109,7 @@ class Clauses:
         return start
 
     def _main_verb(self) -> int:
-        """The first sure verb outside the subject's asides, or else the first word that may be one."""
+        """Finds the first sure verb outside the subject's asides, or else the first word that may be a verb."""
         none = possible = len(self.words)
         n = self.subject
         while n < none:
@@ -120,7 +127,7 @@ class Clauses:
         return possible
 
     def _end_of_aside(self, n: int) -> int | None:
-        """Of a relative clause, a bracket or a description that starts here."""
+        """Finds the end of a relative clause, a bracket or a description that starts at this word."""
         word, later = self.words[n], range(n + 1, len(self.words) - 1)
         if word in _DASHES and not any(self._forms[:n]):
             return next((end + 1 for end in later if self.words[end] in _DASHES), None)
@@ -136,22 +143,23 @@ class Clauses:
         return None
 
     def _describes(self, n: int) -> bool:
-        """After a first pause a past form describes: "Marl, charged in May, fled", not "Marl, the owner, fled"."""
+        """Says whether a past form only describes, as in "Marl, charged in May, fled"."""
         word = self.word(n + self.words[n].endswith("ly"))
         is_first_pause = sum(each in _PAUSES for each in self.words[:n]) == 1
         return verb_form(word) == "past" and is_first_pause and word not in AUXILIARIES and word not in REPORTING
 
     def _last_of_group(self, verb: int) -> int:
+        """Finds the last verb of a group such as "has been arrested"."""
         last = n = verb
         while self.word(last) in AUXILIARIES and (word := self.word(n := n + 1)):
-            if word in verbs.AFTER_AUXILIARIES or verb_form(word) in ("past", "bare") or word.endswith("ing"):
+            if word in english.AFTER_AUXILIARIES or verb_form(word) in ("past", "bare") or word.endswith("ing"):
                 last = n
-            elif word not in verbs.BETWEEN_VERBS and not word.endswith("ly"):
+            elif word not in english.BETWEEN_VERBS and not word.endswith("ly"):
                 break
         return last
 
     def _has_infinitive_first(self) -> bool:
-        """A headline's future: "Marl to be sentenced"."""
+        """Says whether an infinitive comes before the verb, as in the headline "Marl to be sentenced"."""
         after_to = (self.word(n + 1) for n in range(self.verb) if self.words[n] == "to")
         return any(word == "be" or verb_form(word) == "bare" for word in after_to)
 
@@ -159,18 +167,18 @@ class Clauses:
         first, last = self.word(self.verb), self.word(self.action)
         if not first:
             return "none"
-        is_planned = self.word(self.action + 1) == "to" and (last in verbs.PLANNED or last in verbs.BE)
+        is_planned = self.word(self.action + 1) == "to" and (last in english.PLANNED or last in english.BE)
         if is_planned or first in ("will", "won't", "shall"):
             return "future"
-        if first in verbs.MODALS:
+        if first in english.MODALS:
             return "modal"
         is_past = self._forms[self.verb] in ("past", "participle")
-        if first in verbs.HAVE and self.action > self.verb:
+        if first in english.HAVE and self.action > self.verb:
             return "pluperfect" if is_past else "perfect"
         return "past" if is_past else "present"
 
     def _place_rest(self) -> None:
-        """What follows the main verb stays in its clause until a word starts another."""
+        """Marks the clause of each word after the main verb."""
         rest = range(self.action + 1, len(self.words))
         attribution = next((n for n in rest if self.words[n] == "," and self._is_attribution(n + 1)), None)
         place: Place = "main"
@@ -178,6 +186,7 @@ class Clauses:
             self.places[n] = place = "attribution" if n == attribution else self._place_from(n, place)
 
     def _place_from(self, n: int, place: Place) -> Place:
+        """Gives the kind of clause that a word is in, given that of the word before it."""
         word, before, is_main = self.words[n], self.words[n - 1], place == "main"
         is_reporting = self.words[self.action] in REPORTING
         if is_main and is_reporting and (word in ("that", ":") or self._is_sure_verb(n)):
@@ -199,7 +208,7 @@ class Clauses:
         return "loose" if place == "side" and before == "," and word in ("on", "yesterday", "today") else place
 
     def _is_attribution(self, start: int) -> bool:
-        """As in "..., police said on Monday": a last clause that has little but its verb."""
+        """Says whether a clause has little but a verb of reporting, as in "..., police said on Monday"."""
         for n, word in enumerate(self.words[start : start + 9], start):
             if word in REPORTING:
                 return not any(each == "that" or each in AUXILIARIES for each in self.words[n + 1 : n + 6])

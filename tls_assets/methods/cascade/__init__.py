@@ -1,1 +1,0 @@
-"""Our own method: learned models choose days and sentences, and a language model reads only what they chose."""

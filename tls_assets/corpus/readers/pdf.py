@@ -1,5 +1,6 @@
 """Reads a PDF: one article, such as a page printed from a browser, or a database's export."""
 
+import re
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path

@@ -79,7 +79,7 @@ def test_labels_overrule_the_judge_in_every_experiment_with_their_pairs(tls, ser
     ana, _ = tls("labels", "report", "e", "--format", "json").json
     assert (ana["ce"], ana["judge_ce"], ana["pairs"]) == (1, 2, 16)
 
-    settings = ("--set", f"judge.base_url={server.url}", "--set", "judge.model=scripted", "--topic", "cave, boys")
+    settings = ("--set", f"judge.base_url={server.url}", "--set", "judge.model=scripted", "--topic", "cave boys")
     files = tls("score", "theirs/t/timelines.jsonl", "d/t/timelines.jsonl", "--semantic", *settings, "--json").json
     assert (files["semantic"]["sa_score"], files["semantic"]["overruled_verdicts"]) == (0.25, 1)
 

@@ -104,7 +104,7 @@ def test_a_broken_prompt_turns_the_scores_red_and_the_sensor_says_so(tls, ui, se
 
 
 def test_automatic_runs_keep_to_their_budget_at_a_remote_server(tls, ui, server, tmp_path, monkeypatch):
-    monkeypatch.setenv("TLS_AUTOMATIC_CALLS", "3")
+    monkeypatch.setenv("TLS_AUTOMATIC_CALLS", "2")
     tls.add(DEMO)
     ui.has_run(light_experiment(server, tmp_path / "e.toml"))
     server.root = "weights-b"
@@ -115,10 +115,10 @@ def test_automatic_runs_keep_to_their_budget_at_a_remote_server(tls, ui, server,
     server.requests.clear()
     assert "To go on, materialize it" in ui.cause(ui.obey_sensor()).message
     assert "it waits" in ui.tick()
-    assert "It would take up to 6 model calls" in ui.tick()
+    assert "It would take up to 3 model calls" in ui.tick()
     assert (server.requests, ui.tonight()) == ([], [])
     assert ui.materialize("e@d").success
-    assert (len(server.requests), ui.tick()) == (6, NOTHING)
+    assert (len(server.requests), ui.tick()) == (3, NOTHING)
 
 
 def test_a_hanging_server_holds_up_no_other_experiment(tls, ui, server, tmp_path, monkeypatch):

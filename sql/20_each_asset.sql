@@ -2,7 +2,7 @@
 
 CREATE VIEW {asset}_history AS
 SELECT {unit}, {columns}, key, config, run_id, recorded_at, is_current
-FROM _bindings('{asset}') JOIN _stored('{asset}') AS stored USING (content);
+FROM _ledger_rows('{asset}') JOIN _stored('{asset}') AS stored USING (content);
 
 CREATE VIEW {asset} AS
 SELECT {unit}, {columns} FROM {asset}_history WHERE is_current;

@@ -17,11 +17,11 @@ WHERE import_entry >= coalesce(imported, '') AND (next_imported IS NULL OR impor
 QUALIFY task_names IS DISTINCT FROM lag(task_names) OVER (PARTITION BY experiment, dataset, entry ORDER BY import_entry);
 
 CREATE VIEW _scored_history AS
-SELECT bound.* EXCLUDE (run_id, recorded_at, is_current), moments.run_id, moments.recorded_at, moment, tasks_total
-FROM _moments AS moments JOIN _flagged('metrics') AS bound USING (experiment, dataset)
+SELECT entered.* EXCLUDE (run_id, recorded_at, is_current), moments.run_id, moments.recorded_at, moment, tasks_total
+FROM _moments AS moments JOIN _flagged('metrics') AS entered USING (experiment, dataset)
 WHERE entry <= last_entry
 QUALIFY entry = max(entry) OVER (PARTITION BY experiment, dataset, moment, topic)
-    AND bound.config = moments.config AND list_contains(task_names, topic || '/' || reference);
+    AND entered.config = moments.config AND list_contains(task_names, topic || '/' || reference);
 
 -- What warehouse/statistics.py averages: the tasks that count at each moment, and now, where `moment` is NULL.
 CREATE VIEW _counted_tasks AS

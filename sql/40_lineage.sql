@@ -13,15 +13,15 @@ FROM _objects('records/*.json', '{
 }');
 
 CREATE VIEW lineage_history AS
-SELECT experiment, dataset, topic, reference, bound.asset, key, inputs, config,
+SELECT experiment, dataset, topic, reference, entered.asset, key, inputs, config,
     recipe -> 'settings' AS settings, recipe ->> 'prompt' AS prompt,
     recipe -> 'model' ->> 'model' AS model, recipe -> 'model' ->> 'revision' AS model_revision,
     recipe -> 'model' ->> 'engine' AS engine,
     recipe -> 'encoder' ->> 'model' AS encoder, recipe -> 'encoder' ->> 'revision' AS encoder_revision,
     rows, counts, calls, seconds, cpu_seconds, model_seconds, packages,
-    results.run_id AS computed_in_run, computed_at, bound.run_id, recorded_at, is_current,
-    len(lapsed) > 0 AS out_of_date
-FROM _flagged('*') AS bound JOIN results USING (key);
+    results.run_id AS computed_in_run, computed_at, entered.run_id, recorded_at, is_current,
+    len(outdated_by) > 0 AS out_of_date
+FROM _flagged('*') AS entered JOIN results USING (key);
 
 CREATE VIEW lineage AS
 SELECT experiment, dataset, topic, reference, asset, key, inputs, config, settings, prompt, model, model_revision, engine,
@@ -48,7 +48,7 @@ CREATE VIEW timeline_sources AS
 WITH chains AS (
     SELECT experiment, dataset, topic, reference, content,
         _content_behind(behind, 'milestones') AS milestones_content, _content_behind(behind, 'snippets') AS snippets_content
-    FROM _bindings('timelines') WHERE is_current
+    FROM _ledger_rows('timelines') WHERE is_current
 ), cited AS (
     SELECT experiment, dataset, topic, reference, timelines.date, position, timelines.text, timelines.cluster_id,
         timelines.precision, snippets_content,

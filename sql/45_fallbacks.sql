@@ -2,7 +2,7 @@
 
 CREATE VIEW fallbacks AS
 SELECT experiment, dataset, topic, reference, asset, asked.subject, asked.fallback AS cause, asked.call
-FROM _all_bindings JOIN (
+FROM _all_ledger_rows JOIN (
     SELECT key, unnest(calls) AS asked
     FROM _objects('records/*.json', '{"key": "VARCHAR", "calls": [{"subject": "VARCHAR", "call": "VARCHAR", "fallback": "VARCHAR"}]}')
 ) USING (key)

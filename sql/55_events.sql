@@ -4,16 +4,16 @@
 CREATE VIEW events AS
 WITH told AS (
     SELECT DISTINCT experiment, dataset, topic, reference, _content_behind(behind, 'clusters') AS pool, cluster_id
-    FROM _bindings('timelines') JOIN _stored('timelines') USING (content)
+    FROM _ledger_rows('timelines') JOIN _stored('timelines') USING (content)
     WHERE is_current
 )
-SELECT bound.experiment, bound.dataset, bound.topic, bound.reference,
+SELECT entered.experiment, entered.dataset, entered.topic, entered.reference,
     pool.cluster_id + 1 AS rank, date, sentences[1] AS text, told.cluster_id IS NOT NULL AS chosen,
     score, confidences[1] AS confidence, size AS articles, sentences[2:] AS other_sentences,
     cited AS snippet_ids, pool.cluster_id
-FROM _bindings('clusters') AS bound
+FROM _ledger_rows('clusters') AS entered
 JOIN _stored('clusters') AS pool USING (content)
 LEFT JOIN told ON (told.experiment, told.dataset, told.topic, told.pool, told.cluster_id)
-        = (bound.experiment, bound.dataset, bound.topic, bound.content, pool.cluster_id)
-    AND told.reference IS NOT DISTINCT FROM bound.reference
+        = (entered.experiment, entered.dataset, entered.topic, entered.content, pool.cluster_id)
+    AND told.reference IS NOT DISTINCT FROM entered.reference
 WHERE is_current AND sentences IS NOT NULL;

@@ -3,7 +3,7 @@
 -- Sentences and mentions come from any experiment whose snippets are sentences, and are NULL until one has run.
 CREATE VIEW _sentence_runs AS
 SELECT dataset, topic, arg_min(content, experiment) AS content
-FROM _bindings('snippets') JOIN configs USING (config)
+FROM _ledger_rows('snippets') JOIN configs USING (config)
 WHERE is_current AND (settings -> 'snippets' ->> 'strategy') = 'sentences' GROUP BY ALL;
 
 -- For each dataset, a text that changes whenever its `task_statistics` may.
@@ -106,6 +106,6 @@ CREATE VIEW running_times AS
 SELECT dataset, experiment, sum(seconds) AS seconds, sum(cpu_seconds) AS cpu_seconds,
     sum(seconds) / any_value(topics) AS seconds_per_topic, sum(seconds) FILTER (_is_method_stage(asset)) AS method_seconds
 FROM costs JOIN (
-    SELECT experiment, dataset, count(DISTINCT topic) AS topics FROM _bindings('timelines') WHERE is_current GROUP BY ALL
+    SELECT experiment, dataset, count(DISTINCT topic) AS topics FROM _ledger_rows('timelines') WHERE is_current GROUP BY ALL
 ) USING (experiment, dataset)
 GROUP BY ALL ORDER BY dataset, experiment;

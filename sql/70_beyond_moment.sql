@@ -61,7 +61,7 @@ CREATE MACRO _cluster_sizes(topics) AS TABLE
 WITH sized AS MATERIALIZED (
     SELECT experiment, dataset, topic, reference, date, size,
         CASE settings -> 'clusters' ->> 'strategy' WHEN 'markov' THEN 'articles' ELSE 'snippets' END AS unit
-    FROM _bindings('clusters') JOIN configs USING (config) JOIN _stored('clusters') USING (content)
+    FROM _ledger_rows('clusters') JOIN configs USING (config) JOIN _stored('clusters') USING (content)
     WHERE is_current AND (settings -> 'clusters' ->> 'strategy') IN ('hdbscan', 'pair-checks', 'markov')
         AND (len(topics) = 0 OR list_contains(topics, topic))
 ), by_task AS (

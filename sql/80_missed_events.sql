@@ -7,12 +7,12 @@ WITH scored AS (
     SELECT experiment, dataset, topic, reference, config, (settings -> 'metrics' ->> 'threshold')::DOUBLE AS threshold,
         _content_behind(behind, 'timelines') AS timeline_content, _content_behind(behind, 'reference') AS reference_content,
         _content_behind(behind, 'verdicts') AS scored_verdicts
-    FROM _scored JOIN configs USING (config) WHERE NOT list_contains(lapsed, 'reference')
+    FROM _scored JOIN configs USING (config) WHERE NOT list_contains(outdated_by, 'reference')
 ), judged AS (
     SELECT experiment, dataset, topic, reference, config,
         _content_behind(behind, 'timelines') AS timeline_content, _content_behind(behind, 'reference') AS reference_content,
         any_value(content) FILTER (asset = 'verdicts') AS current_verdicts, any_value(content) FILTER (asset = 'traces') AS traces_content
-    FROM (FROM _bindings('verdicts') UNION ALL FROM _bindings('traces')) WHERE is_current GROUP BY ALL
+    FROM (FROM _ledger_rows('verdicts') UNION ALL FROM _ledger_rows('traces')) WHERE is_current GROUP BY ALL
 ), runs AS MATERIALIZED (
     SELECT experiment, dataset, topic, reference, threshold, timeline_content, reference_content, traces_content,
         coalesce(scored_verdicts, current_verdicts) AS verdicts_content

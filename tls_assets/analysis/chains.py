@@ -18,10 +18,10 @@ Row = dict[str, Any]
 TaskId = tuple[str, int | None]
 
 _OWN = "experiment = $1 AND dataset = $2"
-_COLUMNS = "topic, reference, config, imported, behind, flags, lapsed"
+_COLUMNS = "topic, reference, config, imported, behind, flags, outdated_by"
 _RUNS = f"""SELECT run_id, max(recorded_at) AS recorded_at, any_value(config) AS config,
                 bool_or(asset = 'timelines') AS made_timelines
-            FROM _all_bindings WHERE {_OWN} AND key IS NOT NULL GROUP BY run_id ORDER BY recorded_at"""
+            FROM _all_ledger_rows WHERE {_OWN} AND key IS NOT NULL GROUP BY run_id ORDER BY recorded_at"""
 _NOW = f"""SELECT {_COLUMNS}, true AS scored FROM _scored WHERE {_OWN} AND key IS NOT NULL
            UNION ALL SELECT {_COLUMNS}, false FROM _flagged('timelines')
            WHERE {_OWN} AND is_current AND key IS NOT NULL"""
@@ -41,7 +41,7 @@ class Chain(Mapping[str, pl.DataFrame]):
     stored_keys: dict[str, str]
     contents: dict[str, str]
     flags: list[str]
-    lapsed: list[str]
+    outdated_by: list[str]
     """The kinds of premise that no longer hold, such as `reference`."""
     results: Results
     days: Span
@@ -79,7 +79,7 @@ class State:
 
 
 def experiments(workspace: Workspace, dataset: str) -> list[str]:
-    sql = "SELECT DISTINCT experiment FROM _all_bindings WHERE dataset = ? ORDER BY ALL"
+    sql = "SELECT DISTINCT experiment FROM _all_ledger_rows WHERE dataset = ? ORDER BY ALL"
     return [name for (name,) in query(workspace, sql, [dataset])[1]]
 
 
@@ -122,4 +122,4 @@ def _chain(workspace: Workspace, row: Row, results: Results) -> Chain:
     contents = {each["asset"]: each["content"] for each in row["behind"]}
     config = json.loads((workspace.root / "configs" / f"{row['config']}.json").read_bytes())
     days = TaskSettings(**config["settings"]["task"]).days
-    return Chain(row["config"], row["imported"], keys, contents, row["flags"], row["lapsed"], results, days)
+    return Chain(row["config"], row["imported"], keys, contents, row["flags"], row["outdated_by"], results, days)

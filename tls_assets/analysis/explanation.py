@@ -49,7 +49,7 @@ def cell(workspace: Workspace, dataset: str, state: State, metric: str, topic: s
         "value": dataset_score(metric, list(tasks.values())) if valued else None,
         "signature": next(signatures, None),
         "flags": sorted({flag for chain in flagged for flag in chain.flags}),
-        "changed": sorted({kind for chain in flagged for kind in chain.lapsed}),
+        "changed": sorted({kind for chain in flagged for kind in chain.outdated_by}),
         "tasks": [{"topic": name, "reference": n, "value": scores[metric]} for (name, n), scores in tasks.items()],
         "stages": _stages(records(workspace, _STAGES, [state.experiment, dataset]), chains),
         "runs": state.runs,

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 _IN_FULL = 4
 """Unless experiments are named, only this many of a dataset's have their timelines shown."""
-_WITH_TIMELINES = """SELECT DISTINCT experiment FROM _bindings('timelines')
+_WITH_TIMELINES = """SELECT DISTINCT experiment FROM _ledger_rows('timelines')
                      WHERE is_current AND dataset = $1 AND (len($2) = 0 OR list_contains($2, topic)) ORDER BY ALL"""
 
 

@@ -74,7 +74,7 @@ def newest_timelines(
     if not found:
         raise InputError(f"{experiment!r} has no timeline on {dataset}")
     is_earlier_run = experiment not in names_of_experiments(workspace, dataset)
-    if (changed := {kind for each in found for kind in each.chain.lapsed}) == {"edits"} and not is_earlier_run:
+    if (changed := {kind for each in found for kind in each.chain.outdated_by}) == {"edits"} and not is_earlier_run:
         log.info(printable(f"This has the newest edits. `tls run` fills any day that they leave to {experiment}."))
     elif changed:
         log.warning(printable(f"{experiment} is out of date. Changed since: {', '.join(sorted(changed))}."))

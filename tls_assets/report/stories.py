@@ -66,7 +66,7 @@ def stories(scope: Scope, experiments: Sequence[str], anchor: str) -> dict[str, 
     for n, stored in enumerate(stored_timelines(scope.workspace, scope.dataset, experiments, scope.topics)):
         task, timeline, name = stored.id, stored.timeline, scope.names[stored.id.experiment]
         # The views of events and verdicts follow the newest results, which may be another timeline's.
-        events, verdicts = ([], []) if stored.chain.lapsed else (all_events[task], all_verdicts[task])
+        events, verdicts = ([], []) if stored.chain.outdated_by else (all_events[task], all_verdicts[task])
         scores = dict(stored.chain["metrics"].select("metric", "value").rows()) if "metrics" in stored.chain else {}
         articles, dots = stored.coverage(datasets, scope.dataset), [(day, f"#{anchor}-{n}-{day}") for day in timeline]
         told = {event["date"]: event["predicted_date"] for event in events}

@@ -107,7 +107,7 @@ def test_the_sql_recipes_answer(tls, server, tmp_path):
     tls.add(DEMO)
     tls.compute("editorial", name="editorial")
     tls.compute(server.experiment(tmp_path / "e.toml"), name="fs-llm-tls")
-    page = MarkdownIt().parse((Path(__file__).parents[2] / "docs" / "sql-recipes.md").read_text())
+    page = MarkdownIt().parse((Path(__file__).parents[2] / "docs" / "workspace.md").read_text())
     recipes = [block.content for block in page if block.info == "sql"]
     assert len(recipes) > 5
     for recipe in recipes:

@@ -13,7 +13,7 @@ from shared import best_of, compute, data, peak_megabytes, t17_workspace
 
 from tls_assets.corpus.sources import Part
 from tls_assets.metrics.rouge import f_score
-from tls_assets.pipeline.step_figures import headline_scores
+from tls_assets.warehouse.catalogue import query
 from tls_assets.warehouse.datasets import Datasets
 from tls_assets.warehouse.workspace import Workspace
 
@@ -21,8 +21,10 @@ PRESETS = ["datewise", "martschat", "clust", "pubcount", "tran", "chieu", "oracl
 VARIANTS = [("datewise", "milestones.max_words=0"), ("datewise-news-tls", "snippets.tagger=own")]
 
 
-def figures(run, step) -> str:
-    return " / ".join(f"{value:.4f}" for value in headline_scores(run, step).values())
+def figures(run, _step) -> str:
+    scores = "SELECT ar1, ar2, date_f1 FROM leaderboard WHERE experiment = ? AND dataset = ?"
+    (row,) = query(run.workspace, scores, [run.partition.spec.name, run.partition.dataset])[1]
+    return " / ".join(f"{value:.4f}" for value in row)
 
 
 def t17(folder: str) -> None:

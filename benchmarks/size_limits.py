@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable
 from itertools import repeat
 from pathlib import Path
 
-from tls_assets.corpus import limits
+from tls_assets import limits
 from tls_assets.output import table_text
 
 CAP = 1_500_000_000

@@ -16,8 +16,7 @@ import xlwt
 from damage import damaged
 from ferry import zipped
 
-from tls_assets import InputError, date_mentions, read_timeline
-from tls_assets.corpus import limits
+from tls_assets import InputError, date_mentions, limits, read_timeline
 from tls_assets.corpus.articles import read_articles
 from tls_assets.corpus.benchmarks.timeline_page import read_page
 from tls_assets.corpus.readers.records import Reading

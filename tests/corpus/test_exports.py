@@ -13,8 +13,7 @@ from damage import damaged
 from ferry import EXPORTS, FACTIVA, FILLER, NEWS_API, PAGE, RIGHT, as_docx, as_pdf, each, read, saved, zipped
 from messages import logged_warnings, warns
 
-from tls_assets import InputError
-from tls_assets.corpus import limits
+from tls_assets import InputError, limits
 
 pytestmark = pytest.mark.usefixtures("no_stray_warnings")
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import polars as pl
 
-from tls_assets.corpus.decoding import read_text
 from tls_assets.corpus.tables import Columns, read_table
 from tls_assets.errors import InputError
 from tls_assets.files import write_whole
@@ -16,6 +15,7 @@ from tls_assets.metrics.audit import correlation, kappa, parse_label
 from tls_assets.output import csv_text
 from tls_assets.scoring.schemas import JUDGE
 from tls_assets.text.cleaning import as_prose
+from tls_assets.text.decoding import read_text
 from tls_assets.warehouse.catalogue import query, records
 from tls_assets.warehouse.ledger import LABELS, Ledger
 from tls_assets.warehouse.workspace import Workspace

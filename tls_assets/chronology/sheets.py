@@ -15,7 +15,6 @@ from tls_assets.chronology.citing import source_of
 from tls_assets.chronology.document import entry_id, short_hash
 from tls_assets.chronology.merging import Edits, Stamp, Stamps, source_mark
 from tls_assets.corpus.days import AmbiguousDateError, Spelling, parse_period
-from tls_assets.corpus.decoding import parse_json, read_bytes, read_text, suffix
 from tls_assets.corpus.readers.records import Reading
 from tls_assets.corpus.readers.spreadsheet import WORKBOOKS, sheet_tables
 from tls_assets.corpus.tables import Columns, read_cells
@@ -23,6 +22,7 @@ from tls_assets.errors import InputError
 from tls_assets.output import from_spreadsheet, printable
 from tls_assets.period import Period
 from tls_assets.text.cleaning import for_reading, repaired
+from tls_assets.text.decoding import parse_json, read_bytes, read_text, suffix
 from tls_assets.timeline import BY_A_PERSON, CitedTimeline, Entry, Source
 
 log = logging.getLogger(__name__)

@@ -11,7 +11,7 @@ from functools import reduce
 import polars as pl
 import regex
 
-from tls_assets.corpus import limits
+from tls_assets import limits
 from tls_assets.errors import InputError
 from tls_assets.text.keywords import UNSPACED, whole_words
 from tls_assets.text.languages import stems

@@ -13,13 +13,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tls_assets.corpus.days import Spelling, far_off, parse_period
-from tls_assets.corpus.decoding import parse_json, read_bytes, read_text, suffix
 from tls_assets.corpus.readers.layout import date_line
 from tls_assets.corpus.readers.markup import html_text, html_tree, markdown_text
 from tls_assets.corpus.readers.spreadsheet import WORKBOOKS, sheet_tables
 from tls_assets.corpus.tables import Columns, read_cells, top_rows, with_whole_date
 from tls_assets.errors import InputError
 from tls_assets.output import from_spreadsheet
+from tls_assets.text.decoding import parse_json, read_bytes, read_text, suffix
 from tls_assets.timeline import Timeline
 
 log = logging.getLogger(__name__)

@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from tls_assets.corpus.decoding import read_text
 from tls_assets.errors import InputError, closest
 from tls_assets.experiment.overrides import FlatSettings, Overrides, flatten, overrides, spelled, with_absolute_paths
 from tls_assets.experiment.sections import SettingError, setting_error, strategy_of
 from tls_assets.experiment.settings import Experiment
 from tls_assets.files import Location
 from tls_assets.stages import SECTIONS
+from tls_assets.text.decoding import read_text
 
 PRESETS = Path(__file__).with_name("presets")
 

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from tls_assets.corpus.days import day_order, parse_day
-from tls_assets.corpus.decoding import json_lines, read_text
 from tls_assets.corpus.tables import Columns, read_table
 from tls_assets.errors import InputError, closest
 from tls_assets.metrics.judge import TextPair
 from tls_assets.metrics.rouge import prf
+from tls_assets.text.decoding import json_lines, read_text
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from tls_assets.corpus.decoding import read_text
 from tls_assets.corpus.timeline_files import read_timelines
 from tls_assets.corpus.timeline_folders import files_by_topic, one_for_each
 from tls_assets.errors import InputError
@@ -26,6 +25,7 @@ from tls_assets.pipeline.recipes import Recipe, Recipes, StageRecipe, SystemTime
 from tls_assets.pipeline.training import Examples, Shipped, Trained, weights_path
 from tls_assets.scoring.stages import RougeScores, judged
 from tls_assets.stages import SECTIONS, STAGES
+from tls_assets.text.decoding import read_text
 from tls_assets.warehouse.topics import StoredTopic
 
 

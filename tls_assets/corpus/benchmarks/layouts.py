@@ -5,8 +5,8 @@ from pathlib import Path
 
 from tls_assets.corpus.benchmarks import news_tls, t17
 from tls_assets.corpus.dataset import Topic
-from tls_assets.corpus.decoding import parse_json, read_text
 from tls_assets.errors import InputError
+from tls_assets.text.decoding import parse_json, read_text
 
 
 def margin_days(path: Path) -> int:

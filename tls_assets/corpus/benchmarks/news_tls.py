@@ -7,10 +7,10 @@ from typing import Any
 
 from tls_assets.corpus.dataset import Article, Topic, corpus_frame
 from tls_assets.corpus.days import day_order, parse_day
-from tls_assets.corpus.decoding import json_lines, parse_json, read_text
-from tls_assets.corpus.limits import check_length
 from tls_assets.corpus.timeline_files import read_timelines
 from tls_assets.errors import InputError
+from tls_assets.limits import check_length
+from tls_assets.text.decoding import json_lines, parse_json, read_text
 
 _FILES = ("articles.preprocessed.jsonl.gz", "articles.preprocessed.jsonl", "articles.jsonl.gz", "articles.jsonl")
 

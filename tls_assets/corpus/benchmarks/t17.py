@@ -7,8 +7,8 @@ from pathlib import Path
 
 from tls_assets.corpus.dataset import Article, Topic, corpus_frame
 from tls_assets.corpus.days import parse_day
-from tls_assets.corpus.decoding import read_text
 from tls_assets.corpus.timeline_files import parse_tilse
+from tls_assets.text.decoding import read_text
 
 # The release has one date that is no day. Published scores rest on the repair that tilse and news-tls make.
 _INVALID, _REPAIRED = "2011-04-0", "2011-04-02"

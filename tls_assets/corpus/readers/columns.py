@@ -10,11 +10,11 @@ from datetime import date
 from typing import Any
 
 from tls_assets.corpus.days import day_in_path, written_dates
-from tls_assets.corpus.limits import ARTICLE_CHARACTERS
 from tls_assets.corpus.readers.layout import SENTENCE_END
 from tls_assets.corpus.readers.records import Reading, Record
 from tls_assets.corpus.tables import Columns, is_of_another_thing, plain, with_whole_date
 from tls_assets.errors import InputError
+from tls_assets.limits import ARTICLE_CHARACTERS
 
 log = logging.getLogger(__name__)
 

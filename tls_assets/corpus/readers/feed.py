@@ -6,10 +6,10 @@ import re
 from pathlib import Path
 from typing import Any
 
-from tls_assets.corpus import limits
-from tls_assets.corpus.decoding import library_errors
+from tls_assets import limits
 from tls_assets.corpus.readers.records import Reading, Record
 from tls_assets.errors import InputError
+from tls_assets.text.decoding import library_errors
 
 log = logging.getLogger(__name__)
 

@@ -4,12 +4,12 @@ import re
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from tls_assets.corpus.limits import check_length
 from tls_assets.corpus.readers.layout import SENTENCE_END
 from tls_assets.corpus.readers.markup import without_markup
 from tls_assets.corpus.readers.records import Record
 from tls_assets.corpus.tables import plain
 from tls_assets.errors import InputError
+from tls_assets.limits import check_length
 from tls_assets.text.cleaning import repaired
 from tls_assets.text.sentences import split_sentences
 

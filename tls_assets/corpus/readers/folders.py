@@ -8,8 +8,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-from tls_assets.corpus import limits
-from tls_assets.corpus.decoding import decoded, library_errors, read_bytes, suffix
+from tls_assets import limits
 from tls_assets.corpus.readers import (
     delimited,
     feed,
@@ -25,6 +24,7 @@ from tls_assets.corpus.readers.records import Reading, Record
 from tls_assets.corpus.tables import MissingColumnError
 from tls_assets.errors import InputError
 from tls_assets.progress import bar
+from tls_assets.text.decoding import decoded, library_errors, read_bytes, suffix
 
 log = logging.getLogger(__name__)
 

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tls_assets.corpus.decoding import json_errors
-from tls_assets.corpus.limits import NESTING
 from tls_assets.corpus.readers.columns import from_mappings
 from tls_assets.corpus.readers.records import Reading, Record
 from tls_assets.corpus.tables import Columns
 from tls_assets.errors import InputError
+from tls_assets.limits import NESTING
+from tls_assets.text.decoding import json_errors
 
 log = logging.getLogger(__name__)
 

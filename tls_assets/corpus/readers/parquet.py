@@ -5,10 +5,10 @@ from pathlib import Path
 
 import polars as pl
 
-from tls_assets.corpus.decoding import library_errors
-from tls_assets.corpus.limits import check_size
 from tls_assets.corpus.readers.columns import from_mappings
 from tls_assets.corpus.readers.records import Reading, Record
+from tls_assets.limits import check_size
+from tls_assets.text.decoding import library_errors
 
 
 def read(data: bytes, path: Path, reading: Reading) -> list[Record]:

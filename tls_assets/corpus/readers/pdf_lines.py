@@ -10,14 +10,14 @@ from pathlib import Path
 from statistics import mode
 from typing import Any, NamedTuple
 
-from tls_assets.corpus import limits
-from tls_assets.corpus.decoding import library_errors
+from tls_assets import limits
 from tls_assets.corpus.readers.layout import (
     SENTENCE_END,
     date_line,
     is_credit_line,
 )
 from tls_assets.errors import InputError
+from tls_assets.text.decoding import library_errors
 
 # What browsers print in the margins: the time of printing, the address and the page's number.
 _PRINT_MARK = re.compile(

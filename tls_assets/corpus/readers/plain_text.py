@@ -3,13 +3,13 @@
 import re
 from pathlib import Path
 
-from tls_assets.corpus.limits import check_length
 from tls_assets.corpus.readers import delimited
 from tls_assets.corpus.readers.exports import split_export
 from tls_assets.corpus.readers.layout import ADDRESS, credited_dates, date_line, is_credit_line, unwrapped
 from tls_assets.corpus.readers.markup import markdown_text
 from tls_assets.corpus.readers.records import Reading, Record
 from tls_assets.corpus.tables import Columns
+from tls_assets.limits import check_length
 
 _FIELD = re.compile(r"[*_]*([A-Za-z][\w -]{1,24}?)[*_]*\s*[:=][*_]*\s*(.*)")
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(.*?)\n\1\s*\n", re.S)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tls_assets.corpus import limits
+from tls_assets import limits
 from tls_assets.errors import InputError
 
 _REFERENCE = re.compile(r"([A-Z]+)(\d+)")

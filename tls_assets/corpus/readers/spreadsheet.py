@@ -4,12 +4,12 @@ import io
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tls_assets.corpus import limits
-from tls_assets.corpus.decoding import library_errors
+from tls_assets import limits
 from tls_assets.corpus.readers.columns import from_cells
 from tls_assets.corpus.readers.records import Reading, Record
 from tls_assets.corpus.readers.sheet_sizes import check_sheets
 from tls_assets.corpus.tables import HEADER_WITHIN, Columns, MissingColumnError
+from tls_assets.text.decoding import library_errors
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 

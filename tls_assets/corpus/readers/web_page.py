@@ -6,13 +6,13 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from tls_assets.corpus import limits
+from tls_assets import limits
 from tls_assets.corpus.days import written_dates
-from tls_assets.corpus.decoding import library_errors
 from tls_assets.corpus.readers.exports import split_export
 from tls_assets.corpus.readers.layout import OTHER_STORIES, dates_below_headline, is_credit_line
 from tls_assets.corpus.readers.markup import BESIDE_THE_TEXT, html_text, html_tree
 from tls_assets.corpus.readers.records import Reading, Record
+from tls_assets.text.decoding import library_errors
 
 _HEADINGS = ("h2", "h3", "h4", "h5", "h6")
 _GOES_ON = re.compile(r"[,'’]| ?[a-z(]")

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tls_assets.corpus import limits
-from tls_assets.corpus.decoding import library_errors
+from tls_assets import limits
 from tls_assets.corpus.readers.exports import split_export
 from tls_assets.corpus.readers.plain_text import one_article
 from tls_assets.corpus.readers.records import Reading, Record
 from tls_assets.errors import InputError
+from tls_assets.text.decoding import library_errors
 
 _MARKS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _DELETED_IN_RTF = re.compile(r"\{[^{}]{0,300}\\deleted(?!0)[^{}]*\}")

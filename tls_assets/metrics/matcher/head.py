@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 from pydantic import Field, ValidationError
 
-from tls_assets.corpus.decoding import read_text
 from tls_assets.errors import InputError
 from tls_assets.files import digest
 from tls_assets.llm.settings import Settings
 from tls_assets.text.cleaning import for_reading
+from tls_assets.text.decoding import read_text
 from tls_assets.text.keywords import words
 
 SHIPPED_HEAD = Path(__file__).with_name("head.json")

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tls_assets.corpus import limits
+from tls_assets import limits
 from tls_assets.corpus.readers.exports import factiva, nexis, proquest
 from tls_assets.corpus.readers.records import Record
 

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tls_assets.corpus import limits
+from tls_assets import limits
 from tls_assets.errors import InputError
 
 _HALF_CHARACTER = re.compile(r"\\u[dD][89a-fA-F]")

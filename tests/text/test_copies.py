@@ -50,6 +50,13 @@ def test_a_copy_may_differ_in_headline_dateline_and_ending(body, is_copy):
     assert groups.rows() == [("a0", "a0"), ("a1", "a0" if is_copy else "a1")]
 
 
+@pytest.mark.parametrize(("word", "other", "rest"), [("six", "nine", REST), ("pilot", "cook", [])])
+def test_reports_from_one_template_are_no_copies(word, other, rest):
+    lead = "A court on Friday gave the pilot of the ferry six months in prison for his part in the wreck, it said."
+    groups = copy_groups(rows(["", lead, *rest], ["", lead.replace(word, other), *rest]))
+    assert groups["original"].to_list() == ["a0", "a1"]
+
+
 def test_the_same_words_weeks_later_are_another_report():
     assert copy_groups(rows(["", LEADS[1]], ["", LEADS[1]], days_apart=30))["original"].to_list() == ["a0", "a1"]
 

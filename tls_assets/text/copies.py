@@ -7,12 +7,15 @@ Both functions take a frame with a row for each headline and sentence, in order,
 import numpy as np
 import polars as pl
 
+from tls_assets.text.dates.anchors import COUNT
+
 _OPENING, _SHORTEST, _DAYS_APART = 8, 30, 7
 _FEWEST_SHARERS, _SITE_WIDE = 3, 0.3
 _TEXT, _IN_BODY = pl.col("text"), pl.col("sentence").is_not_null()
 # A sentence is known by its last letters, since a dateline or a list's number may stand before it.
 _KEY = _TEXT.str.tail(64).str.to_lowercase().str.replace_all(r"[\W_]+", "").str.tail(40).hash()
 _HAS_FULL_STOP = _TEXT.str.tail(6).str.contains(r"""[.!?。！？][\s"'”’»)]*$""")
+_NUMBER = rf"\d+|\b(?:{COUNT.removesuffix('|a')})\b"
 _LIST_ITEM = r"^(?:[•·▪■●◦►▶*]|\d\d?[.)] )"
 _LINK_LABEL = (
     r"(?i)^\W*(?:most (?:read|popular|viewed)|related(?: \w+)?|read (?:more|also|next)|also read|see also|trending"
@@ -24,7 +27,7 @@ def copy_groups(sentences: pl.DataFrame) -> pl.DataFrame:
     """Gives each `article_id` its `original`: the first of its near copies, or itself.
 
     Two articles are copies if they appear within a week, have nearly the same first sentence, and share half of the
-    shorter one's opening. Headlines, datelines and endings may differ.
+    shorter one's opening. Headlines, datelines and endings may differ, but the numbers in that first sentence may not.
     """
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
@@ -39,6 +42,8 @@ def copy_groups(sentences: pl.DataFrame) -> pl.DataFrame:
     # Comparing each article only with the first that has one of its sentences keeps the time linear.
     pairs = openings.select("article", other=pl.col("article").first().over("key")).unique()
     facts = openings.group_by("article").agg(pl.col("published", "text").first(), pl.col("key").unique())
+    plain_words = [pl.col(name).str.extract_all(r"\b\p{Ll}{4,}\b").list.unique() for name in ("text", "text_other")]
+    has_same_words = _overlap(*plain_words).fill_nan(1) == 1
     links = (
         pairs.filter(pl.col("article") != pl.col("other"))
         .join(facts, on="article")
@@ -46,7 +51,9 @@ def copy_groups(sentences: pl.DataFrame) -> pl.DataFrame:
         .filter((pl.col("published") - pl.col("published_other")).dt.total_days().abs() <= _DAYS_APART)
         .filter(_overlap(pl.col("key"), pl.col("key_other")) >= 0.5)
         .filter(_overlap(_words("text", r"\w+"), _words("text_other", r"\w+")) >= 0.85)
-        .filter(_overlap(_words("text", r"\d+"), _words("text_other", r"\d+")).fill_nan(1) == 1)
+        .filter(_overlap(_words("text", _NUMBER), _words("text_other", _NUMBER)).fill_nan(1) == 1)
+        # Briefs from one template differ in a single word, so only a longer shared text excuses that.
+        .filter((pl.col("key").list.set_intersection("key_other").list.len() > 1) | has_same_words)
     )
     graph = coo_array((np.ones(len(links)), (links["article"], links["other"])), shape=(len(articles),) * 2)
     groups = pl.Series(connected_components(graph, directed=False)[1])

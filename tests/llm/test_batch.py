@@ -68,6 +68,25 @@ def test_faults_are_named_and_the_rest_is_kept(ask, waits, folder):
     assert ask.usage.counts["model_calls"] == 2
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_output_that_was_cut_inside_a_character_loses_that_line_alone(ask, waits, folder, encoding):
+    whole, cut = waits("“Zürich”", "“Genève”")
+    text = "\r\n".join(json.dumps(batch_output(each)).replace(r"\\u00fc", "ü") for each in (whole, cut))
+    (folder / "out.jsonl").write_bytes(f"{text[:-20]}é".encode(encoding)[:-1])
+    with logged_warnings() as said:
+        assert waits("“Zürich”", "“Genève”") == [cut]
+    assert "out.jsonl:2" in said[0]
+    assert ask("“Zürich”", batch=folder) == [{"milestone": "“Zürich”"}]
+
+
+def test_a_file_of_the_user_s_is_not_replaced_by_the_requests(ask, waits, folder):
+    write(folder / "requests.jsonl", map(batch_output, waits("a")))
+    paid_for = (folder / "requests.jsonl").read_bytes()
+    with pytest.raises(InputError, match=r"requests\.jsonl:1: not a request of ours"):
+        ask("a", batch=folder)
+    assert (folder / "requests.jsonl").read_bytes() == paid_for
+
+
 @pytest.mark.parametrize("failure", [completion('{"milestone": "and', "length"), services.error(400, "content_filter")])
 def test_a_model_s_failure_gets_a_second_try_and_then_falls_back(ask, waits, folder, failure):
     (first,) = waits("a")

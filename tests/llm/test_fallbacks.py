@@ -6,8 +6,8 @@ import dagster as dg
 import pytest
 import services
 from scripted import DEMO, completion, demo_articles, demo_reference, kind, write_dataset, write_topic
-from tls_assets.defs.reevaluation import nightly, on_change
 
+from tls_assets.defs.automation import nightly, on_change
 from tls_assets.defs.definitions import defs
 from tls_assets.defs.instance import open_instance
 from tls_assets.errors import ModelError
@@ -111,7 +111,7 @@ def test_the_sensor_does_not_get_round_max_calls_by_launching_again(tls, server,
     assert outcome.code == 1 and "stopped at `max_calls` = 5" in outcome.err
     with open_instance(Workspace()) as instance:
         context = dg.build_sensor_context(instance_ref=instance.get_ref(), definitions=defs)
-        assert "its last run was stopped" in on_change.evaluate_tick(context).skip_message
+        assert "tried again tonight" in on_change.evaluate_tick(context).skip_message
         context = dg.build_schedule_context(instance=instance, repository_def=defs.get_repository_def())
         assert len(nightly.evaluate_tick(context).run_requests) == 1
 

@@ -6,8 +6,9 @@ import socket
 
 import pytest
 from llama_server import SNIPPETS, TINY, serving, write_gguf, write_leads
-from tls_assets.pipeline.watching import survey
 
+from tls_assets.defs.automation import survey
+from tls_assets.defs.instance import open_instance
 from tls_assets.llm.identity import Identities
 from tls_assets.llm.weights import fetch
 from tls_assets.warehouse.workspace import Workspace
@@ -32,7 +33,8 @@ def test_a_run_and_its_re_evaluation_when_the_model_changes(tls, tmp_path):
         return sum(asset["model_calls"] for asset in tls("run", "e.toml", "--json").json["assets"].values())
 
     def due():
-        return [each.why for each in survey(Workspace(tls.root), {}, ()).due]
+        with open_instance(workspace := Workspace(tls.root)) as instance:
+            return [request.tags["why"] for request in survey(workspace, instance, retry=False).requests]
 
     with serving(program, first, port):
         assert {"check": "JSON", "outcome": "works"}.items() <= tls("check-model", "e.toml", "--json").json[1].items()

@@ -1,3 +1,4 @@
+import math
 import time
 
 import pytest
@@ -5,6 +6,7 @@ from scripted import completion
 
 from tls_assets.errors import InputError, ModelError
 from tls_assets.llm.prompt import Prompt
+from tls_assets.llm.types import chance_of_yes
 
 
 def test_requests_overlap_and_answers_keep_their_order(server, ask):
@@ -79,6 +81,17 @@ def test_verdicts(server, ask):
     replies["wordy"] = completion("<think>Yes?</think> **No**, they differ.")
     server.script = lambda body: replies[body["messages"][-1]["content"][2:]]
     assert ask(*replies, shape=None) == [pytest.approx(0.25), 1.0, None, 0.0]
+
+
+def test_a_verdict_grows_with_its_word_s_probability_when_the_other_word_is_not_listed():
+    def chances(word):
+        return [chance_of_yes([(word, math.log(p))]) for p in (0.05, 0.2, 0.45, 0.6, 0.99)]
+
+    (none, *yes), (_, *no) = chances("Yes"), chances(" no")
+    assert none is None and yes[0] > 0.5
+    assert [round(each, 6) for each in yes] == sorted(round(1 - each, 6) for each in no)
+    assert yes[2:] == pytest.approx([0.6, 0.99])
+    assert chance_of_yes([("Yes", math.log(0.6)), ("The", math.log(0.39)), ("A", -9)]) > 0.99
 
 
 def test_an_unknown_model_lists_the_known(ask):

@@ -4,10 +4,12 @@ import json
 import logging
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from tls_assets.corpus.decoding import read_text
 from tls_assets.errors import AwaitingAnswers, InputError
 from tls_assets.files import digest, write_whole
 from tls_assets.llm.model import Asking, Model
@@ -20,6 +22,7 @@ from tls_assets.output import printable
 log = logging.getLogger(__name__)
 
 _REQUESTS = "requests.jsonl"
+_ID = "[0-9a-f]" * 16
 _MOST_TO_PASTE = 10
 _MOST_NAMED = 30
 # A rejected option costs a whole round of files, so the first wording is one that OpenAI and vLLM both take.
@@ -37,8 +40,13 @@ class BatchFolder:
         self._prompts: dict[str, str] = {}
         self._errors: dict[str, None] = {}
         self._named = 0
-        earlier = _read(folder / _REQUESTS) if (folder / _REQUESTS).exists() else ""
-        self._asked_before = set(re.findall(r'^{"custom_id": "(\w+)"', earlier, re.M))
+        self._asked_before: set[str] = set()
+        for place, line in _lines(folder / _REQUESTS) if (folder / _REQUESTS).exists() else ():
+            match line:
+                case {"custom_id": str(custom_id), "method": _} if re.fullmatch(_ID, custom_id):
+                    self._asked_before.add(custom_id)
+                case _:
+                    raise InputError(f"{place}: not a request of ours, and the file would be replaced. Rename it")
 
     def reply(self, model: str, question: Question, request: Request) -> Reply | None:
         """Returns the reply that the folder holds for a request. Without one, it adds the request to those waiting."""
@@ -55,12 +63,7 @@ class BatchFolder:
         if usable or len(failures) > 1 or any(reply.finish != "stop" for reply in failures):
             reply = usable[0][1] if usable else failures[-1]
             return replace(reply, options=options) if reply.options is None else reply
-        if (
-            not given
-            and custom_id in self._asked_before
-            and custom_id not in self._outputs
-            and self._is_partly_answered
-        ):
+        if not given and custom_id in self._unanswered:
             self._name(f"{self._folder}: the answer to {what} is missing")
         body = {"model": model, "messages": request.messages} | options
         line = {"custom_id": custom_id, "method": "POST", "url": "/v1/chat/completions", "body": body}
@@ -72,15 +75,14 @@ class BatchFolder:
         """Writes the waiting requests in place of any earlier ones, and returns the error that says what to do."""
         write_whole(self._folder / _REQUESTS, "".join(self._lines.values()).encode())
         to_paste = self._prompts if len(self._prompts) <= _MOST_TO_PASTE else {}
-        for path in self._folder.glob(f"{'[0-9a-f]' * 16}.*.txt"):
+        for path in self._folder.glob(f"{_ID}.*.txt"):
             if path.name.endswith(".prompt.txt") or not path.stat().st_size:
                 path.unlink()
         for custom_id, prompt in to_paste.items():
             write_whole(self._folder / f"{custom_id}.prompt.txt", prompt.encode())
             write_whole(self._folder / f"{custom_id}.reply.txt", b"", replace=False)
-        waiting = (
-            "1 request awaits an answer" if len(self._lines) == 1 else f"{len(self._lines)} requests await answers"
-        )
+        count = len(self._lines)
+        waiting = "1 request awaits an answer" if count == 1 else f"{count} requests await answers"
         advice = f"{waiting} in {self._folder / _REQUESTS}. Put the batch's output beside it, as another .jsonl file. "
         if to_paste:
             advice += "Or paste each .prompt.txt file there into a chat window, and the reply into its .reply.txt. "
@@ -98,7 +100,7 @@ class BatchFolder:
             else:
                 self._name(f"{place}: no answer to {custom_id}: {error[:300] or 'it holds no chat completion'}")
         pasted = self._folder / f"{custom_id}.reply.txt"
-        if pasted.exists() and (text := _read(pasted).strip()):
+        if pasted.exists() and (text := read_text(pasted).strip()):
             found.append((str(pasted), Reply(text, "stop", options={})))
         return found
 
@@ -114,21 +116,22 @@ class BatchFolder:
         """The lines of the folder's output files by `custom_id`, each with its place."""
         found = defaultdict(list)
         for path in sorted(path for path in self._folder.glob("[!.]*.jsonl") if path.name != _REQUESTS):
-            for number, text in enumerate(_read(path).split("\n"), 1):
-                match _parsed(text):
+            for place, parsed in _lines(path):
+                match parsed:
                     case {"custom_id": str(), "method": _}:
                         pass  # A copy of the requests that someone keeps.
                     case {"custom_id": str(custom_id)} as line:
-                        found[custom_id].append((f"{path}:{number}", dict(line)))
+                        found[custom_id].append((place, dict(line)))
                         self._errors[_complaint(dict(line))] = None
-                    case _ if text.strip():
-                        self._name(f"{path}:{number}: not a JSON object with a custom_id, so it is left out")
+                    case _:
+                        self._name(f"{place}: not a JSON object with a custom_id, so it is left out")
         return found
 
     @cached_property
-    def _is_partly_answered(self) -> bool:
-        """Whether any of the requests that the last run wrote has an output line."""
-        return not self._asked_before.isdisjoint(self._outputs)
+    def _unanswered(self) -> set[str]:
+        """The last run's requests that have no output line, once any of them has one."""
+        missing = self._asked_before - self._outputs.keys()
+        return missing if missing != self._asked_before else set()
 
     def _name(self, fault: str) -> None:
         self._named += 1
@@ -155,12 +158,13 @@ class BatchModel(Model):
             raise awaiting
 
 
-def _read(path: Path) -> str:
+def _lines(path: Path) -> Iterator[tuple[str, object]]:
+    """Yields each line of a JSON Lines file with its place, parsed or else as None."""
     data = path.read_bytes()
-    try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
+    # A damaged byte becomes an escape that JSON doesn't have, and so spoils its own line and no other.
+    for number, text in enumerate(data.decode(json.detect_encoding(data), "backslashreplace").split("\n"), 1):
+        if text.strip():
+            yield f"{path}:{number}", _parsed(text)
 
 
 def _parsed(text: str) -> object:

@@ -7,11 +7,7 @@ from tls_assets.llm.settings import ModelSettings
 
 
 class OverBudget(ModelError):
-    """A run needs more calls to remote servers than its budget has left. `needed` is what its stage would ask next."""
-
-    def __init__(self, message: str, needed: int = 0) -> None:
-        super().__init__(message)
-        self.needed = needed
+    """A run needs more calls to remote servers than its budget has left."""
 
 
 @dataclass
@@ -27,8 +23,7 @@ class Budget:
         if settings.is_remote and self.most_remote is not None and self.remote_calls + wanted > self.most_remote:
             raise OverBudget(
                 f"{label}: needs {wanted} more calls to {settings.server}, "
-                f"and this run may make only {self.most_remote} to remote servers",
-                wanted,
+                f"and this run may make only {self.most_remote} to remote servers"
             )
         if settings.max_calls is not None and self.calls >= settings.max_calls:
             raise ModelError(

@@ -2,8 +2,10 @@
 
 import json
 import logging
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import TypeAdapter
 
@@ -13,7 +15,26 @@ from tls_assets.llm.types import Identity, Reply, Request
 
 log = logging.getLogger(__name__)
 
-_REPLY = TypeAdapter(Reply)
+T = TypeVar("T")
+
+_adapter = cache(TypeAdapter)
+
+
+def remembered(path: Path, kind: type[T]) -> T | None:
+    """Reads a JSON file that can be made again. Returns None where it is missing, or is damaged and so removed."""
+    try:
+        return _adapter(kind).validate_python(json.loads(path.read_bytes()))
+    except FileNotFoundError:
+        return None
+    except ValueError:
+        log.info(f"{path} is damaged. What it held will be asked for again.")
+        path.unlink(missing_ok=True)
+        return None
+
+
+@dataclass
+class _Call:
+    reply: Reply
 
 
 class CallCache:
@@ -34,14 +55,8 @@ class CallCache:
 
     def get(self, key: str) -> Reply | None:
         """Returns a stored reply, or None where there is none or its file is damaged."""
-        try:
-            return _REPLY.validate_python(json.loads(self.path(key).read_bytes())["reply"])
-        except FileNotFoundError:
-            return None
-        except (ValueError, KeyError, TypeError):
-            log.info(f"{self.path(key)} is damaged. The model will be asked again.")
-            self.path(key).unlink(missing_ok=True)
-            return None
+        call = remembered(self.path(key), _Call)
+        return call.reply if call else None
 
     def put(self, identity: Identity, request: Request, reply: Reply, *, is_answer: bool) -> str:
         """Stores a reply and returns its key. A failure is kept for lineage, under a key that no request looks up."""

@@ -7,20 +7,16 @@ from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TypeVar
-
-from pydantic import TypeAdapter
 
 from tls_assets.errors import InputError, ModelError
 from tls_assets.extras import require
 from tls_assets.files import digest, fingerprint, write_json
+from tls_assets.llm.cache import remembered
 from tls_assets.llm.settings import LARGE_CONTEXT, SMALL_CONTEXT, ModelSettings
 from tls_assets.llm.types import Identity
 from tls_assets.llm.weights import cached_commit, hub_commit, positions
 
 log = logging.getLogger(__name__)
-
-T = TypeVar("T")
 
 _EXTRAS = {"openvino": "openvino_genai", "vllm": "vllm"}
 _ENCODER = "sentence-transformers"
@@ -67,7 +63,7 @@ class Identities:
         if known := self._known.get((settings, engine)):
             return known
         path = self._folder / _sighting(settings, engine, precision)
-        last_seen = _remembered(path, Identity)
+        last_seen = remembered(path, Identity)
         try:
             if settings.base_url:
                 identity = self._served(settings, last_seen)
@@ -108,7 +104,7 @@ class Identities:
     def _aliased(self, settings: ModelSettings, found: Identity) -> Identity:
         """Returns the identity that the workspace already holds a model's answers under, or else the one found."""
         for path in sorted(self._folder.glob("aliases/*.json")):
-            alias = _remembered(path, Alias)
+            alias = remembered(path, Alias)
             if not alias or (alias.identity.model, alias.identity.engine) != (found.model, found.engine):
                 continue
             seen_here = _sighting(settings, found.engine, found.precision) in alias.sightings
@@ -125,7 +121,7 @@ class Identities:
     def _hash_folder(self, folder: Path) -> str:
         """Returns the hash of a folder's files. It is computed again only when a file's size or time has changed."""
         memo = self._folder / f"folder-{fingerprint(folder)}.json"
-        if known := _remembered(memo, str):
+        if known := remembered(memo, str):
             return known
         hashes = {}
         for path in folder.rglob("*"):
@@ -141,17 +137,6 @@ def _sighting(settings: ModelSettings, *engine: str) -> str:
     """Names the file that remembers what some settings last led to."""
     context = settings.context or SMALL_CONTEXT
     return f"{digest([settings.model, settings.base_url, settings.revision, context, engine])}.json"
-
-
-def _remembered(path: Path, kind: type[T]) -> T | None:
-    try:
-        return TypeAdapter(kind).validate_json(path.read_bytes())
-    except FileNotFoundError:
-        return None
-    except ValueError:
-        log.info(f"{path} is damaged. Its model will be looked up again.")
-        path.unlink(missing_ok=True)
-        return None
 
 
 def _choose_engine(settings: ModelSettings) -> tuple[str, str]:

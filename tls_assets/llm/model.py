@@ -4,6 +4,7 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -75,14 +76,6 @@ class Model:
         """Says whether a question and its reply fit into the context."""
         return self._fits(question.request())
 
-    def within(self, questions: list[Question], budget: int) -> list[Question]:
-        """Returns the first questions whose prompts come to at most `budget` tokens."""
-        for n, question in enumerate(questions):
-            budget -= self._count(question.request())
-            if budget < 0:
-                return questions[:n]
-        return questions
-
     def ask(self, questions: Sequence[Question]) -> list[Any]:
         """Returns each question's JSON or, for a verdict, the probability of Yes.
 
@@ -150,7 +143,7 @@ class Model:
         """Asks what no other run is asking, and waits for the rest. `hopeful` says that some answer is stored."""
         # An embedded engine waits for its turn, which must come before a claim that its holder could wait on.
         engine = self.engine()
-        with Meter(self.label, len(askings), self.settings, self.identity) as meter:
+        with closing(Meter(self.label, len(askings), self.settings, self.identity)) as meter:
             while askings:
                 with self.cache.claims.claim(askings, meter.waiting) as keys:
                     own = list(self._not_stored({key: askings[key] for key in keys}).values())

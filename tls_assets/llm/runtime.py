@@ -5,12 +5,12 @@ import os
 import socket
 from functools import cache, partial
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 from filelock import FileLock
 
-from tls_assets.errors import InputError
 from tls_assets.files import digest, user_cache
 from tls_assets.llm.batch import BatchFolder, BatchModel
 from tls_assets.llm.budget import Budget
@@ -20,12 +20,19 @@ from tls_assets.llm.model import Model, Usage
 from tls_assets.llm.rehearsal import Rehearsal
 from tls_assets.llm.settings import ModelSettings
 from tls_assets.llm.types import Engine, Identity
-from tls_assets.llm.weights import fetch
+from tls_assets.llm.weights import fetch, loading
 from tls_assets.privacy import silence_usage_reports
 from tls_assets.progress import bar
 
 log = logging.getLogger(__name__)
 
+_ENGINES = {
+    "server": "tls_assets.llm.server.engine:ServerEngine",
+    "openvino": "tls_assets.llm.engines.openvino_engine:OpenVinoEngine",
+    "vllm": "tls_assets.llm.engines.vllm_engine:VllmEngine",
+    "transformers": "tls_assets.llm.engines.transformers_engine:TransformersEngine",
+}
+"""Each engine's class by name, so that only the libraries of the one in use are imported."""
 EMBEDDED_ENGINES = ("openvino", "vllm", "transformers")
 _ENCODE_AT_ONCE = 512
 
@@ -83,7 +90,8 @@ class Runtime:
             self.close()
             if identity.engine in EMBEDDED_ENGINES:
                 self._wait_for_turn()
-            self._engine = (settings, identity), settings.own_engine(identity) or _engine(settings, identity)
+            engine = settings.own_engine(identity) or resolve_name(_ENGINES[identity.engine])(settings, identity)
+            self._engine = (settings, identity), engine
         return self._engine[1]
 
     def keeps_others_waiting(self) -> bool:
@@ -105,35 +113,10 @@ class Runtime:
             self._turn.acquire()
 
 
-def _engine(settings: ModelSettings, identity: Identity) -> Engine:
-    """Creates the engine that an identity names. Only that engine's libraries are imported."""
-    if identity.engine == "server":
-        from tls_assets.llm.server.engine import ServerEngine
-
-        return ServerEngine(settings, identity)
-    if identity.engine == "openvino":
-        from tls_assets.llm.engines.openvino_engine import OpenVinoEngine
-
-        return OpenVinoEngine(settings, identity)
-    if identity.engine == "vllm":
-        from tls_assets.llm.engines.vllm_engine import VllmEngine
-
-        return VllmEngine(settings, identity)
-    from tls_assets.llm.engines.transformers_engine import TransformersEngine
-
-    return TransformersEngine(settings, identity)
-
-
 @cache
 def _encoder(model: str, identity: Identity) -> Any:
     """Loads a sentence encoder. It is small and takes seconds to load, so it is kept for later runs."""
     from sentence_transformers import SentenceTransformer
-    from transformers.utils import logging
 
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    folder = fetch(model, identity)
-    try:
+    with loading(folder := fetch(model, identity), "an encoder that sentence-transformers"):
         return SentenceTransformer(str(folder), local_files_only=True)
-    except (OSError, ValueError) as error:
-        raise InputError(f"{model}: not an encoder that sentence-transformers can load ({str(error)[:200]})") from None

@@ -1,14 +1,13 @@
 """How fast a model works: shown while it does, and remembered on this machine for plans."""
 
-import json
 import logging
 import time
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import Self
 
 from tls_assets.files import digest, user_cache, write_json
+from tls_assets.llm.cache import remembered
 from tls_assets.llm.settings import ModelSettings
 from tls_assets.llm.types import Identity, Request, estimated_tokens
 from tls_assets.progress import bar
@@ -42,11 +41,8 @@ def _path(settings: ModelSettings, identity: Identity) -> Path:
 
 
 def _timed(path: Path) -> tuple[float, float]:
-    try:
-        seconds, done = map(float, json.loads(path.read_bytes()))
-    except (OSError, TypeError, ValueError):
-        return 0.0, 0.0
-    return seconds, done
+    """Returns the seconds and the effort of a model's earlier calls."""
+    return remembered(path, tuple[float, float]) or (0.0, 0.0)
 
 
 class Meter:
@@ -61,10 +57,8 @@ class Meter:
         self._since: float | None = None
         self._waited = False
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
+        """Ends the bar, and stores the speed."""
         self._bar.close()
         if self._effort:
             seconds, done = _timed(self._path)

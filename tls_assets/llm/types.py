@@ -78,15 +78,13 @@ def chance_of_yes(first_tokens: Iterable[tuple[str, float]]) -> float | None:
 
     Returns None where the model hardly considered either word, since the odds between them then mean nothing.
     """
-    mass = {"yes": 0.0, "no": 0.0}
-    for token, logprob in first_tokens:
-        if (word := token.strip(" ▁Ġ").lower()) in mass:
-            mass[word] += math.exp(min(0.0, logprob))
-    if not all(mass.values()) and max(mass.values()) >= 0.5:
-        # One answer is too unlikely to be listed, and has at most what the other leaves.
-        mass[min(mass, key=mass.__getitem__)] = max(0.0, 1 - max(mass.values()))
-    total = sum(mass.values())
-    return mass["yes"] / total if total >= 0.1 else None
+    listed = [(token.strip(" ▁Ġ").lower(), math.exp(min(0.0, logprob))) for token, logprob in first_tokens]
+    yes, no = (sum(chance for word, chance in listed if word == answer) for answer in ("yes", "no"))
+    if yes + no < 0.1:
+        return None
+    # An answer that isn't listed has no more than is left, and less than any token that is. OpenVINO lists only one.
+    unlisted = max(0.0, min(1 - sum(chance for _, chance in listed), 0.9 * min(chance for _, chance in listed)))
+    return (yes or unlisted) / ((yes or unlisted) + (no or unlisted))
 
 
 class Engine(Protocol):

@@ -2,6 +2,8 @@
 
 import json
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from tls_assets.errors import InputError, ModelError
@@ -108,6 +110,19 @@ def fetch(model: str, identity: Identity) -> Path:
         raise ModelError(f"{model} could not be downloaded: {error}") from None
     (folder / ".tls-whole").touch()
     return folder
+
+
+@contextmanager
+def loading(folder: Path, what: str = "a model that transformers") -> Iterator[None]:
+    """Keeps transformers quiet, and turns its failure to load a folder into an error that names the folder."""
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise InputError(f"{folder}: not {what} can load ({str(error)[:200]})") from None
 
 
 def weight_bytes(folder: Path) -> int:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tls_assets.errors import InputError
 from tls_assets.llm.types import Messages, Reply, chance_of_yes
+from tls_assets.llm.weights import loading
 
 # Templates may write the date into the prompt, which would change answers overnight.
 _PINNED_DAY = datetime(2025, 1, 1)
@@ -16,15 +17,10 @@ class Chat:
 
     def __init__(self, folder: Path) -> None:
         from transformers import AutoTokenizer
-        from transformers.utils import logging
 
-        logging.set_verbosity_error()
-        logging.disable_progress_bar()
         self.folder = folder
-        try:
+        with loading(folder):
             self.tokenizer = AutoTokenizer.from_pretrained(folder)
-        except (OSError, ValueError) as error:
-            raise InputError(f"{folder}: not a model that transformers can load ({str(error)[:200]})") from None
         if not self.tokenizer.chat_template:
             raise InputError(f"{folder}: the model has no chat template. Choose an instruction-tuned one")
 

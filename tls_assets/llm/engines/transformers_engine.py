@@ -2,19 +2,21 @@
 
 import copy
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import groupby, takewhile
 from typing import Any
 
 import torch
+import xgrammar
+from xgrammar.contrib.hf import LogitsProcessor
 
-from tls_assets.errors import InputError, ModelError
+from tls_assets.errors import ModelError
 from tls_assets.llm.engines.chat import Chat
 from tls_assets.llm.hardware import device
 from tls_assets.llm.settings import ModelSettings
 from tls_assets.llm.types import TOP_LOGPROBS, Identity, Reply, Request, Working
-from tls_assets.llm.weights import fetch, warn_if_short_of_memory, weight_bytes
+from tls_assets.llm.weights import fetch, loading, warn_if_short_of_memory, weight_bytes
 
 _BATCH_TOKENS = 12_288
 
@@ -54,16 +56,13 @@ class TransformersEngine(Chat):
     def _load(self) -> None:
         if self._model is not None:
             return
-        import xgrammar
         from transformers import AutoModelForCausalLM
         from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 
         if self._device != "cuda":
             warn_if_short_of_memory(weight_bytes(self.folder) * 0.75 * self._dtype.itemsize, self._settings.model)
-        try:
+        with loading(self.folder):
             self._model = AutoModelForCausalLM.from_pretrained(self.folder, dtype=self._dtype).to(self._device)
-        except (OSError, ValueError) as error:
-            raise InputError(f"{self.folder}: not a model that transformers can load ({str(error)[:200]})") from None
         vocabulary = self._model.get_output_embeddings().weight.shape[0]
         tokenizer = xgrammar.TokenizerInfo.from_huggingface(self.tokenizer, vocab_size=vocabulary)
         self._compiler = xgrammar.GrammarCompiler(tokenizer)
@@ -133,7 +132,7 @@ class TransformersEngine(Chat):
             repetition_penalty=1.0,
             pad_token_id=pad,
             eos_token_id=self._stop_tokens,
-            logits_processor=[_Grammars(self._compiler, requests)] if first.schema else [],
+            logits_processor=[self._held_to_schemas(requests)] if first.schema else [],
             output_logits=first.schema is None,
             return_dict_in_generate=True,
         )
@@ -144,31 +143,14 @@ class TransformersEngine(Chat):
         generated = output.sequences[:, len(rows[0]) :].tolist()
         return [self._reply(len(prompt), tokens) for prompt, tokens in zip(prompts, generated, strict=True)]
 
+    def _held_to_schemas(self, requests: list[Request]) -> Callable[[Any, Any], Any]:
+        """Returns the logits processor that masks whatever would leave each row's schema."""
+        schemas = [json.dumps(request.schema) for request in requests]
+        mask = LogitsProcessor([self._compiler.compile_json_schema(each, any_whitespace=False) for each in schemas])
+        # On the CPU, since xgrammar's kernel for GPUs needs a compiler.
+        return lambda tokens, scores: mask(tokens, scores.cpu()).to(scores.device)
+
     def _reply(self, prompt_tokens: int, tokens: list[int]) -> Reply:
         end = next((n for n, token in enumerate(tokens) if token in self._stop_tokens), None)
         kept = tokens[:end]
         return Reply(self.decode(kept), "length" if end is None else "stop", prompt_tokens, len(kept))
-
-
-class _Grammars:
-    """Masks the tokens that would leave each row's schema, without xgrammar's kernels, which need a compiler."""
-
-    def __init__(self, compiler: Any, requests: list[Request]) -> None:
-        import xgrammar
-
-        grammars = [compiler.compile_json_schema(json.dumps(r.schema), any_whitespace=False) for r in requests]
-        self._matchers = [xgrammar.GrammarMatcher(grammar) for grammar in grammars]
-        self._started = False
-
-    def __call__(self, input_ids: Any, scores: Any) -> Any:
-        import xgrammar
-
-        mask = xgrammar.allocate_token_bitmask(*scores.shape)
-        for row, matcher in enumerate(self._matchers):
-            if self._started and not matcher.is_terminated():
-                matcher.accept_token(int(input_ids[row, -1]))
-            if not matcher.is_terminated():
-                matcher.fill_next_token_bitmask(mask, row)
-        self._started = True
-        bits = mask.to(scores.device).unsqueeze(-1) >> torch.arange(32, device=scores.device, dtype=torch.int32) & 1
-        return scores.masked_fill(bits.flatten(1)[:, : scores.shape[1]] == 0, -torch.inf)

@@ -42,6 +42,11 @@ def printable(text: str) -> str:
     return _CONTROL.sub(" ", text)
 
 
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """Writes a number with its noun: "1 article" or "2 articles". `plural` is for a noun that takes no plain "s"."""
+    return f"{count} {noun if count == 1 else plural or f'{noun}s'}"
+
+
 def json_text(value: Any) -> str:
     """Writes a value as indented JSON, with null for a number that is not finite."""
     return json.dumps(_finite(value), indent=2, ensure_ascii=False, default=str)

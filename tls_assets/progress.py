@@ -5,20 +5,25 @@ import sys
 from functools import cache
 from time import monotonic
 from typing import Any
+from weakref import WeakSet
 
 log = logging.getLogger(__name__)
 
 _SECONDS_BETWEEN_LINES = 15
+_BARS: WeakSet[Any] = WeakSet()
 
 
 class StderrHandler(logging.Handler):
     """Prints each message above any progress bar."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        from tqdm import tqdm
-
-        prefix = "Warning: " if record.levelno == logging.WARNING else ""
-        tqdm.write(prefix + record.getMessage(), file=sys.stderr)
+        # tqdm's own `write` would also draw the bars that have not appeared yet.
+        shown = [each for each in list(_BARS) if each.last_print_t >= each.start_t + each.delay]
+        for each in shown:
+            each.clear()
+        sys.stderr.write(f"{'Warning: ' if record.levelno == logging.WARNING else ''}{record.getMessage()}\n")
+        for each in shown:
+            each.refresh()
 
 
 def log_to_stderr() -> None:
@@ -32,6 +37,7 @@ def log_to_stderr() -> None:
 
 @cache
 def _bar_class() -> Any:
+    """Returns a kind of tqdm bar that also logs a line now and then. tqdm is imported only when it is needed."""
     from tqdm import tqdm
 
     class Bar(tqdm):
@@ -52,6 +58,8 @@ def bar(label: str, total: int, unit: str, *, hidden: bool = False) -> Any:
     """Makes a progress bar with the time remaining. It appears only for slow work, and redraws rarely into a log."""
     # smoothing=0 estimates from the mean rate: batched replies arrive in bursts.
     interval = 0.5 if sys.stderr.isatty() else _SECONDS_BETWEEN_LINES
-    return _bar_class()(
-        desc=label, total=total, unit=unit, delay=2, smoothing=0, mininterval=interval, miniters=0, disable=hidden
-    )
+    timing = {"delay": 2, "smoothing": 0, "mininterval": interval, "miniters": 0}
+    made = _bar_class()(desc=label, total=total, unit=unit, disable=hidden, **timing)
+    if not made.disable:
+        _BARS.add(made)
+    return made

@@ -9,7 +9,6 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from tls_assets.corpus.decoding import read_text
 from tls_assets.errors import AwaitingAnswers, InputError
 from tls_assets.files import digest, write_whole
 from tls_assets.llm.model import Asking, Model
@@ -17,7 +16,8 @@ from tls_assets.llm.question import Question, with_schema_in_words
 from tls_assets.llm.server.completions import FILTERED, OVERFLOWED, read_completion
 from tls_assets.llm.server.dialect import Dialect
 from tls_assets.llm.types import Json, Reply, Request
-from tls_assets.output import printable
+from tls_assets.output import counted, printable
+from tls_assets.text.decoding import read_text
 
 log = logging.getLogger(__name__)
 
@@ -81,9 +81,8 @@ class BatchFolder:
         for custom_id, prompt in to_paste.items():
             write_whole(self._folder / f"{custom_id}.prompt.txt", prompt.encode())
             write_whole(self._folder / f"{custom_id}.reply.txt", b"", replace=False)
-        count = len(self._lines)
-        waiting = "1 request awaits an answer" if count == 1 else f"{count} requests await answers"
-        advice = f"{waiting} in {self._folder / _REQUESTS}. Put the batch's output beside it, as another .jsonl file. "
+        advice = f"{self._folder / _REQUESTS} holds {counted(len(self._lines), 'request')} to be answered. "
+        advice += "Put the batch's output beside it, as another .jsonl file. "
         if to_paste:
             advice += "Or paste each .prompt.txt file there into a chat window, and the reply into its .reply.txt. "
         return AwaitingAnswers(advice + "Then run the same command again")

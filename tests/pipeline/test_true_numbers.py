@@ -8,7 +8,7 @@ import pytest
 from scripted import DEMO, demo_articles, demo_reference, write_dataset, write_topic
 
 import tls_assets
-from tls_assets.analysis.chains import state
+from tls_assets.analysis.stored_results import experiment_results
 from tls_assets.defs.jobs import graph
 from tls_assets.experiment.loading import presets, specs
 from tls_assets.methods.classical.datewise import Datewise
@@ -97,7 +97,7 @@ def test_sql_and_python_cite_alike(tls, server, tmp_path):
     tls.compute("datewise", "task.sentences=2", name="extracted")
     tls.compute(server.experiment(tmp_path / "e.toml", "cascade"), "judge.enabled=false", name="written")
     for name in ("extracted", "written"):
-        (chain,) = state(Workspace(tls.root), "d", name).chains.values()
+        (chain,) = experiment_results(Workspace(tls.root), "d", name).tasks.values()
         cited = timeline_sources(chain)
         assert sorted(cited.rows()) == sorted(
             tls.sql(f"SELECT {', '.join(cited.columns)} FROM timeline_sources WHERE experiment = '{name}'")

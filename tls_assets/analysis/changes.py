@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from tls_assets.analysis.chains import Chain, state
+from tls_assets.analysis.stored_results import TaskResults, experiment_results
 from tls_assets.chronology.document import untold
 from tls_assets.pipeline.citations import cited_timeline, events
 from tls_assets.pipeline.registry import check_topics
@@ -58,7 +58,7 @@ def differences(before: Sequence[Entry], after: Sequence[Entry]) -> Iterator[_Di
     yield from (("dropped", None, was) for was in old)
 
 
-def _of_task(earlier: Chain | None, later: Chain | None) -> Iterator[_Difference]:
+def _of_task(earlier: TaskResults | None, later: TaskResults | None) -> Iterator[_Difference]:
     before, after = (cited_timeline("", chain, chain.days) if chain else None for chain in (earlier, later))
     yield from differences(before.entries if before else [], after.entries if after else [])
     if not (earlier and later and before and after and {"chronology", "steady"} & later.keys()):
@@ -78,16 +78,16 @@ def changes_between(
     workspace: Workspace, dataset: str, first: str, second: str | None, topics: Sequence[str]
 ) -> tuple[str, list[Change]]:
     """Lists what changed from `first` to `second`, or else in the last run of `first`, and names those runs."""
-    later, span, chains = state(workspace, dataset, second or first), "", {}
-    check_topics({topic for topic, _ in later.chains}, topics)
+    later, span, chains = experiment_results(workspace, dataset, second or first), "", {}
+    check_topics({topic for topic, _ in later.tasks}, topics)
     finished = [run["run_id"] for run in later.runs if run["made_timelines"]]
     before = finished[: finished.index(later.run_id) if later.run_id in finished else -1]
     if second or before:
-        earlier = state(workspace, dataset, first if second else f"{later.experiment}@{before[-1]}")
-        span, chains = f"from {earlier.label} to {later.label}", earlier.chains
+        earlier = experiment_results(workspace, dataset, first if second else f"{later.experiment}@{before[-1]}")
+        span, chains = f"from {earlier.label} to {later.label}", earlier.tasks
     rows = []
-    for task in (task for task in later.chains | chains if task[0] in (topics or task)):
-        found = _of_task(chains.get(task), later.chains.get(task))
+    for task in (task for task in later.tasks | chains if task[0] in (topics or task)):
+        found = _of_task(chains.get(task), later.tasks.get(task))
         for change, now, was in sorted(
             found, key=lambda each: (getattr(each[1] or each[2], "date", date.min), each[0])
         ):

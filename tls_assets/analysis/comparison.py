@@ -7,7 +7,7 @@ from itertools import combinations
 
 import polars as pl
 
-from tls_assets.analysis.chains import state
+from tls_assets.analysis.stored_results import experiment_results
 from tls_assets.errors import InputError, closest
 from tls_assets.metrics.caveats import TOO_LONG
 from tls_assets.metrics.experiment_scores import ExperimentScores, ScoredTask
@@ -96,7 +96,7 @@ def comparisons(
 
 def _scores(workspace: Workspace, dataset: str, name: str, metrics: Sequence[str]) -> ExperimentScores:
     """Reads the scores of an experiment or of `NAME@RUN`, and checks that it has the metrics."""
-    chains = state(workspace, dataset, name).scored()
+    chains = experiment_results(workspace, dataset, name).scored()
     tasks = {task: ScoredTask.of(c["metrics"], c.contents["reference"], c.flags) for task, c in chains.items()}
     if not tasks:
         raise InputError(f"{name!r} has no scores on {dataset}")

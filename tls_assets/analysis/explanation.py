@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from tls_assets.analysis.chains import Chain, State, TaskId
+from tls_assets.analysis.stored_results import ExperimentResults, TaskId, TaskResults
 from tls_assets.errors import InputError, closest
 from tls_assets.metrics.averaging import HEADLINE, dataset_score
 from tls_assets.pipeline.citations import timeline_sources
@@ -25,23 +25,23 @@ _STAGES = """
 _VERDICT = ("reference_date", "reference_text", "predicted_date", "predicted_text", "cosine", "probability")
 
 
-def _scores(chain: Chain) -> dict[str, float | None]:
+def _scores(chain: TaskResults) -> dict[str, float | None]:
     return dict(chain["metrics"].select("metric", "value").iter_rows())
 
 
-def cell(workspace: Workspace, dataset: str, state: State, metric: str, topic: str | None) -> Row:
+def cell(workspace: Workspace, dataset: str, state: ExperimentResults, metric: str, topic: str | None) -> Row:
     scored = state.scored()
     tasks = {task: _scores(chain) for task, chain in scored.items()}
     if tasks and metric not in (names := next(iter(tasks.values()))):
         raise InputError(f"{state.experiment} has no metric {metric!r}. {closest(metric, names)}")
-    topics = {topic for topic, _ in state.chains}
+    topics = {topic for topic, _ in state.tasks}
     if topic is not None and topic not in topics:
         raise InputError(f"{state.experiment} has no results for the topic {topic!r}. {closest(topic, topics)}")
     topic = min(topics) if len(topics) == 1 else topic
-    chains = {task: chain for task, chain in state.chains.items() if topic in (None, task[0])}
+    chains = {task: chain for task, chain in state.tasks.items() if topic in (None, task[0])}
     signatures = (chain["metrics"].filter(metric=metric)["signature"][0] for chain in scored.values())
     valued = any(scores[metric] is not None for scores in tasks.values())
-    flagged = (scored or state.chains).values()
+    flagged = (scored or state.tasks).values()
     return {
         "experiment": state.experiment,
         "dataset": dataset,
@@ -56,7 +56,7 @@ def cell(workspace: Workspace, dataset: str, state: State, metric: str, topic: s
     } | (_evidence(chains) | {"topic": topic} if topic else {})
 
 
-def _stages(lineage: list[Row], chains: dict[TaskId, Chain]) -> list[Row]:
+def _stages(lineage: list[Row], chains: dict[TaskId, TaskResults]) -> list[Row]:
     """The results in these chains, and the other topics' examples that their rankers were trained on."""
     wanted = {(topic, key) for (topic, _), chain in chains.items() for key in chain.stored_keys.values()}
     own = [row for row in lineage if (row["topic"], row["key"]) in wanted]
@@ -65,7 +65,7 @@ def _stages(lineage: list[Row], chains: dict[TaskId, Chain]) -> list[Row]:
     return [row | {"settings": json.loads(row["settings"])} for row in rows]
 
 
-def _evidence(chains: dict[TaskId, Chain]) -> Row:
+def _evidence(chains: dict[TaskId, TaskResults]) -> Row:
     verdicts, timeline = [], []
     for (_, reference), chain in chains.items():
         if "alignments" in chain and (scoring := _record(chain, "metrics")):
@@ -82,19 +82,17 @@ def _evidence(chains: dict[TaskId, Chain]) -> Row:
     return {"verdicts": verdicts, "timeline": timeline}
 
 
-def _record(chain: Chain, asset: str) -> Record | None:
+def _record(chain: TaskResults, asset: str) -> Record | None:
     return chain.results.record(chain.stored_keys[asset]) if asset in chain.stored_keys else None
 
 
-def difference(first: State, second: State) -> Row:
+def difference(first: ExperimentResults, second: ExperimentResults) -> Row:
     """Over the tasks that both have."""
     stages: list[Row] = []
-    shared = [task for task in first.chains if task in second.chains]
+    shared = [task for task in first.tasks if task in second.tasks]
     for asset, relation in STAGES.items():
         by_place = {task if relation.per_task else task[0]: task for task in shared}
-        pairs = [
-            (_record(first.chains[task], asset), _record(second.chains[task], asset)) for task in by_place.values()
-        ]
+        pairs = [(_record(first.tasks[task], asset), _record(second.tasks[task], asset)) for task in by_place.values()]
         if pairs := [(a, b) for a, b in pairs if a or b]:
             same = sum(bool(a and b and a.content == b.content) for a, b in pairs)
             why = (
@@ -108,8 +106,8 @@ def difference(first: State, second: State) -> Row:
             )
             stages.append({"asset": asset, "same": same, "different": len(pairs) - same, "why": [*dict.fromkeys(why)]})
     scored = [task for task in first.scored() if task in second.scored()]
-    a_scores, b_scores = ([_scores(state.chains[task]) for task in scored] for state in (first, second))
-    flags = ({flag for task in shared for flag in state.chains[task].flags} for state in (first, second))
+    a_scores, b_scores = ([_scores(state.tasks[task]) for task in scored] for state in (first, second))
+    flags = ({flag for task in shared for flag in state.tasks[task].flags} for state in (first, second))
     return {
         "first": first.label,
         "second": second.label,

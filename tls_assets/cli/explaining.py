@@ -34,12 +34,12 @@ def explain(
     EXPERIMENT@RUN is the experiment as an earlier run left it, and so is EXPERIMENT@previous.
     """
     from tls_assets.analysis import explanation
-    from tls_assets.analysis.chains import state
+    from tls_assets.analysis.stored_results import experiment_results
 
     opened, dataset = api.open_dataset(workspace, dataset)
-    first = state(opened, dataset, experiment)
+    first = experiment_results(opened, dataset, experiment)
     if other:
-        found = explanation.difference(first, state(opened, dataset, other))
+        found = explanation.difference(first, experiment_results(opened, dataset, other))
         click.echo(json_text(found) if as_json else _difference(found))
     else:
         found = explanation.cell(opened, dataset, first, metric, topic)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from tls_assets.analysis.chains import Chain, state
-from tls_assets.analysis.chains import experiments as names_of_experiments
+from tls_assets.analysis.stored_results import TaskResults, experiment_results
+from tls_assets.analysis.stored_results import experiments as names_of_experiments
 from tls_assets.corpus.dataset import published_within
 from tls_assets.corpus.timeline_folders import file_stems
 from tls_assets.errors import InputError, closest
@@ -37,7 +37,7 @@ class StoredTimeline:
 
     id: TimelineId
     timeline: CitedTimeline
-    chain: Chain
+    chain: TaskResults
 
     def coverage(self, datasets: Datasets, dataset: str) -> dict[date, int]:
         """Counts the articles on each day of the task's window, as they were imported then."""
@@ -54,7 +54,7 @@ def stored_timelines(
     """Reads the experiments' timelines, ordered by topic and reference, and then as `experiments` is."""
     found, results = [], Results(workspace)
     for experiment in experiments:
-        chains = state(workspace, dataset, experiment, results=results, as_scored=as_scored).chains
+        chains = experiment_results(workspace, dataset, experiment, results=results, as_scored=as_scored).tasks
         for (topic, reference), chain in chains.items():
             if not topics or topic in topics:
                 several = sum(name == topic for name, _ in chains) > 1

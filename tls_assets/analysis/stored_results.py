@@ -1,21 +1,19 @@
-"""An experiment's results as chains of keys: each score or timeline with exactly what it was computed from."""
+"""Finds an experiment's stored results: each score or timeline, with exactly the tables that it was computed from."""
 
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import polars as pl
 
 from tls_assets.errors import InputError, closest
 from tls_assets.experiment.settings import TaskSettings
+from tls_assets.methods.tables import Row
+from tls_assets.metrics.experiment_scores import TaskId
 from tls_assets.timeline import Span
 from tls_assets.warehouse.catalogue import query, records
 from tls_assets.warehouse.results import Results
 from tls_assets.warehouse.workspace import Workspace
-
-Row = dict[str, Any]
-TaskId = tuple[str, int | None]
 
 _OWN = "experiment = $1 AND dataset = $2"
 _COLUMNS = "topic, reference, config, imported, behind, flags, outdated_by"
@@ -33,7 +31,7 @@ _THEN = f"""(SELECT {_COLUMNS}, true AS scored FROM _scored_history WHERE {_OWN}
 
 
 @dataclass(frozen=True)
-class Chain(Mapping[str, pl.DataFrame]):
+class TaskResults(Mapping[str, pl.DataFrame]):
     """One task's tables by asset, with `corpus` and `reference`, as they were when its last result was computed."""
 
     config: str
@@ -61,36 +59,39 @@ class Chain(Mapping[str, pl.DataFrame]):
 
 
 @dataclass(frozen=True)
-class State:
-    """An experiment on a dataset: now, or as a run left it."""
+class ExperimentResults:
+    """An experiment's results on a dataset: now, or as a run left it."""
 
     experiment: str
     run_id: str
     runs: list[Row]
-    """Those that changed something, oldest first."""
-    chains: dict[TaskId, Chain]
+    """The runs that changed something, oldest first."""
+    tasks: dict[TaskId, TaskResults]
 
     @property
     def label(self) -> str:
+        """The experiment and the run, as messages name them."""
         return f"{self.experiment} at run {self.run_id[:8]}"
 
-    def scored(self) -> dict[TaskId, Chain]:
-        return {task: chain for task, chain in self.chains.items() if "metrics" in chain}
+    def scored(self) -> dict[TaskId, TaskResults]:
+        """Returns the tasks that have scores."""
+        return {task: tables for task, tables in self.tasks.items() if "metrics" in tables}
 
 
 def experiments(workspace: Workspace, dataset: str) -> list[str]:
+    """Lists the experiments that have been run on a dataset."""
     sql = "SELECT DISTINCT experiment FROM _all_ledger_rows WHERE dataset = ? ORDER BY ALL"
     return [name for (name,) in query(workspace, sql, [dataset])[1]]
 
 
-def state(
+def experiment_results(
     workspace: Workspace,
     dataset: str,
     name: str,
     results: Results | None = None,
     *,
     as_scored: bool = True,
-) -> State:
+) -> ExperimentResults:
     """Finds an experiment's results: now, or for `NAME@RUN` as a run left them. RUN is "previous" or an id's start.
 
     With `as_scored` a topic is shown as it was scored, even if a later run got only as far as its timeline.
@@ -109,17 +110,17 @@ def state(
     rows = records(workspace, _THEN if run else _NOW, [name, dataset, *until])
     rows = [row for row in rows if as_scored or not row["scored"]]
     scored, results = {row["topic"] for row in rows if row["scored"]}, results or Results(workspace)
-    chains = {
-        (row["topic"], row["reference"]): _chain(workspace, row, results)
+    tasks = {
+        (row["topic"], row["reference"]): _task_results(workspace, row, results)
         for row in sorted(rows, key=lambda row: (row["topic"], row["reference"] or 0))
         if row["scored"] or row["topic"] not in scored
     }
-    return State(name, matching[-1]["run_id"], runs, chains)
+    return ExperimentResults(name, matching[-1]["run_id"], runs, tasks)
 
 
-def _chain(workspace: Workspace, row: Row, results: Results) -> Chain:
+def _task_results(workspace: Workspace, row: Row, results: Results) -> TaskResults:
     keys = {each["asset"]: each["key"] for each in row["behind"] if each["key"]}
     contents = {each["asset"]: each["content"] for each in row["behind"]}
     config = json.loads((workspace.root / "configs" / f"{row['config']}.json").read_bytes())
     days = TaskSettings(**config["settings"]["task"]).days
-    return Chain(row["config"], row["imported"], keys, contents, row["flags"], row["outdated_by"], results, days)
+    return TaskResults(row["config"], row["imported"], keys, contents, row["flags"], row["outdated_by"], results, days)

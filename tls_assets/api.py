@@ -317,6 +317,18 @@ def label_agreement(experiment: str, dataset: str | None, *, workspace: Location
     return agreement(*open_dataset(workspace, dataset), experiment)
 
 
+def collect_garbage(
+    *, delete: bool, superseded: bool, calls: bool, workspace: Location | None = None
+) -> dict[str, dict[Path, int]]:
+    """Does what `tls gc` does, and returns the unneeded files by kind, each with its size."""
+    from tls_assets.migration import migrate
+    from tls_assets.warehouse.garbage import collect
+    from tls_assets.warehouse.workspace import Workspace
+
+    migrate(workspace)
+    return collect(Workspace(workspace), delete=delete, superseded=superseded, calls=calls)
+
+
 def read_timeline(path: Location) -> Timeline:
     """Reads a file that holds one timeline, as `{date: [sentence, ...]}`."""
     from tls_assets.corpus import timeline_files

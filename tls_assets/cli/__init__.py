@@ -27,12 +27,13 @@ for module in (articles, changes, experiments, explaining, judge, models, report
 
 
 def _skip_the_last_sweep() -> None:
-    """PyTorch's extensions print pages about leaks if they aren't swept."""
+    """Skips the garbage collection at exit, unless PyTorch is loaded, whose extensions would then report leaks."""
     if "torch" not in sys.modules:
         gc.freeze()
 
 
 def main(arguments: list[str] | None = None) -> int:
+    """Runs the command `tls`, and returns its exit status."""
     silence_usage_reports()
     # What importing Dagster makes all stays. Sweeping it, then and at exit, took a fifth of a short run.
     gc.set_threshold(100_000)
@@ -52,7 +53,7 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def _report(raised: BaseException) -> int:
-    """Dagster wraps what a step raises, so the cause is looked for all the way down."""
+    """Prints an error's cause, which Dagster may have wrapped many times, and returns the exit status."""
     error: BaseException | None = raised
     # Dagster raises a cause again while handling its wrapper, which closes the chain into a ring.
     seen = set()

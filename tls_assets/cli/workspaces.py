@@ -6,7 +6,6 @@ import click
 
 from tls_assets import api
 from tls_assets.cli import options
-from tls_assets.errors import InputError
 from tls_assets.output import table_text
 
 
@@ -38,8 +37,6 @@ def snapshot(file: Path, workspace: Path | None) -> None:
     """Write every relation into FILE, a DuckDB database that needs no workspace."""
     from tls_assets.warehouse import catalogue
 
-    if file.exists():
-        raise InputError(f"{file}: exists. Remove it, or choose another name")
     click.echo(f"{file}: {catalogue.snapshot(api.open_workspace(workspace), file)} tables")
 
 
@@ -52,20 +49,8 @@ def snapshot(file: Path, workspace: Path | None) -> None:
 @options.workspace
 def gc(delete: bool, superseded: bool, calls: bool, workspace: Path | None) -> None:
     """Find the files that no kept number depends on."""
-    from tls_assets.migration import migrate
-    from tls_assets.warehouse.catalogue import refresh
-    from tls_assets.warehouse.garbage import alone, garbage
-    from tls_assets.warehouse.workspace import Workspace
-
-    migrate(workspace)
-    opened = Workspace(workspace)
-    with alone(opened):
-        found = garbage(opened, superseded=superseded, calls=calls)
-        rows = [(kind, len(paths), sum(path.stat().st_size for path in paths)) for kind, paths in found.items()]
-        for paths in found.values() if delete else ():
-            for path in paths:
-                opened.spares.discard(path)
-    refresh(opened)
+    found = api.collect_garbage(delete=delete, superseded=superseded, calls=calls, workspace=workspace)
+    rows = [(kind, len(sizes), sum(sizes.values())) for kind, sizes in found.items()]
     click.echo(table_text(["deleted" if delete else "would delete", "files", "bytes"], rows))
     for path in found["damaged files"]:
         click.echo(f"damaged: {path}")

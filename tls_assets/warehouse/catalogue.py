@@ -226,6 +226,8 @@ def records(workspace: Workspace, sql: str, parameters: Sequence[Any] = ()) -> l
 
 def snapshot(workspace: Workspace, path: Path) -> int:
     """Writes every public relation as a native table of a new database. Returns how many."""
+    if path.exists():
+        raise InputError(f"{path}: exists. Remove it, or choose another name")
     return _around_damage(workspace, lambda: _snapshot(workspace, path))
 
 

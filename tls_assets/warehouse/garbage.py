@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from filelock import Timeout
 
 from tls_assets.errors import TlsError
 from tls_assets.stages import STAGES
+from tls_assets.warehouse.catalogue import refresh
 from tls_assets.warehouse.damage import damaged_files, set_aside_files, stored_files
 from tls_assets.warehouse.datasets import Datasets
 from tls_assets.warehouse.ledger import read_entry
@@ -21,8 +23,20 @@ _NEVER_DELETED = ("chronology", "steady")
 _Entries = dict[Path, list[dict[str, Any]]]
 
 
+def collect(workspace: Workspace, *, delete: bool, superseded: bool, calls: bool) -> dict[str, dict[Path, int]]:
+    """Returns the unneeded files by kind, each with its size, and deletes them if asked."""
+    with _alone(workspace):
+        found = _garbage(workspace, superseded=superseded, calls=calls)
+        sizes = {kind: {path: path.stat().st_size for path in paths} for kind, paths in found.items()}
+        if delete:
+            for path in chain(*found.values()):
+                workspace.spares.discard(path)
+    refresh(workspace)
+    return sizes
+
+
 @contextmanager
-def alone(workspace: Workspace) -> Iterator[None]:
+def _alone(workspace: Workspace) -> Iterator[None]:
     """Keeps runs and imports out, since their newest results are in no ledger yet and would look like garbage."""
     with workspace.lock("gate"), ExitStack() as held:
         for name in {"datasets", *(path.stem for path in (workspace.root / "locks").glob("*.lock"))} - _BRIEF_LOCKS:
@@ -65,7 +79,7 @@ def _with_inputs(contents: set[str], records: list[Record]) -> set[str]:
     return needed
 
 
-def garbage(workspace: Workspace, *, superseded: bool, calls: bool) -> dict[str, list[Path]]:
+def _garbage(workspace: Workspace, *, superseded: bool, calls: bool) -> dict[str, list[Path]]:
     """Lists the unneeded files by kind, in an order in which deleting can stop at any point and do no harm."""
     damaged = set(damaged_files(workspace))
     root, results, entries = workspace.root, Results(workspace), _read_ledgers(workspace)

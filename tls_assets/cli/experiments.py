@@ -108,12 +108,14 @@ def _summed(reports: Iterable[dict[str, Any]]) -> dict[str, dict[str, int]]:
 
 
 def _print_run(finished: "Finished", as_json: bool) -> None:
+    from tls_assets.report.formats import entry_line
+
     scores = finished.scores.to_dicts()
     if as_json:
         click.echo(json_text({"assets": _summed(finished.runs), "runs": finished.runs, "scores": scores}))
         return
     if timeline := finished.only_timeline():
-        click.echo("".join(f"{period}  {printable(text)}\n" for period, text in timeline))
+        click.echo("".join(f"{entry.period}  {entry_line(entry, printable)}\n" for entry in timeline))
     if scores:
         shown = [column for column in _SHOWN.split() if any(row[column] is not None for row in scores)]
         click.echo(table_text(shown, [[row[column] for column in shown] for row in scores]))

@@ -18,10 +18,10 @@ from tls_assets.defs.partitions import PARTITION_TAG, register
 from tls_assets.defs.resources import OPEN_BATCHES
 from tls_assets.errors import AwaitingAnswers, TlsError
 from tls_assets.output import printable
-from tls_assets.period import Period
 from tls_assets.pipeline.registry import Partition
+from tls_assets.report.stored import stored_timelines
 from tls_assets.stages import STAGES
-from tls_assets.text.cleaning import as_prose
+from tls_assets.timeline import Entry
 from tls_assets.warehouse.catalogue import frame
 from tls_assets.warehouse.datasets import Datasets
 from tls_assets.warehouse.workspace import Workspace
@@ -47,17 +47,15 @@ class Finished:
         where = [self.partitions[0].dataset, [partition.spec.name for partition in self.partitions]]
         return frame(self.workspace, "FROM leaderboard WHERE dataset = ? AND list_contains(?, experiment)", where)
 
-    def only_timeline(self) -> list[tuple[Period, str]]:
+    def only_timeline(self) -> list[Entry]:
         """Returns the entries of the timeline that was made, or none if several were."""
         partition, *others = self.partitions
         stored = Datasets(self.workspace).topics(partition.dataset)
         topics = [topic for topic in partition.topics or stored for _ in stored[topic].tasks]
         if others or len(topics) != 1:
             return []
-        sql = """SELECT date, precision, string_agg(text, ' ' ORDER BY position) FROM timelines
-                 WHERE experiment = ? AND dataset = ? AND topic = ? GROUP BY ALL ORDER BY date"""
-        rows = frame(self.workspace, sql, [partition.spec.name, partition.dataset, topics[0]]).rows()
-        return [(Period.of(day, precision), as_prose(text or "")) for day, precision, text in rows]
+        found = stored_timelines(self.workspace, partition.dataset, [partition.spec.name], topics, as_scored=False)
+        return [entry for each in found for entry in each.timeline.entries]
 
 
 @cache

@@ -15,6 +15,7 @@ from shared import data
 from stored_answers import MODEL, batch_folder
 
 import tls_assets
+from tls_assets.errors import AwaitingAnswers
 from tls_assets.metrics.rouge import f_score
 
 HERE = Path(__file__).parent
@@ -111,4 +112,7 @@ def main(folder: Path, judges: list[str]) -> None:
 
 
 with tempfile.TemporaryDirectory() as scratch:
-    main(Path(sys.argv[1] if sys.argv[1:] else scratch), sys.argv[2:] or list(JUDGES))
+    try:
+        main(Path(sys.argv[1] if sys.argv[1:] else scratch), sys.argv[2:] or list(JUDGES))
+    except AwaitingAnswers as waiting:
+        sys.exit(str(waiting))

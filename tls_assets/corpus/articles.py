@@ -12,10 +12,9 @@ import polars as pl
 from tls_assets.corpus.dataset import Article, corpus_frame
 from tls_assets.corpus.oddities import warn_of_misreading
 from tls_assets.corpus.publication_days import Stamp, local_days, stamps_of
-from tls_assets.corpus.readers.columns import from_mappings
-from tls_assets.corpus.readers.fields import address_of, as_text, body_of, title_of
+from tls_assets.corpus.readers.rows import from_mappings
+from tls_assets.corpus.readers.fields import address_of, as_text, body_of, shared_endings, title_of
 from tls_assets.corpus.readers.folders import read_files
-from tls_assets.corpus.readers.parquet import frame_records
 from tls_assets.corpus.readers.records import Reading, Record
 from tls_assets.errors import InputError
 from tls_assets.text.languages import ENGLISH, language_code, languages_of
@@ -55,8 +54,7 @@ def read_articles(source: Articles, reading: Reading, notes: Counter[str]) -> pl
 def _records(source: Articles, reading: Reading, notes: Counter[str]) -> dict[str, list[Record]]:
     if isinstance(source, str | PathLike):
         return read_files(Path(source).expanduser(), reading, notes)
-    if isinstance(source, pl.DataFrame):
-        return {"articles": frame_records(source, reading, "articles")}
+    source = source.iter_rows(named=True) if isinstance(source, pl.DataFrame) else source
     if isinstance(source, Iterable) and not isinstance(source, Mapping):
         numbered = ((f"article {n}", row) for n, row in enumerate(source, 1))
         return {"articles": from_mappings(numbered, reading, "articles")}
@@ -67,9 +65,9 @@ def _articles(
     records: list[Record], stamps: list[Stamp | None], reading: Reading, notes: Counter[str]
 ) -> Iterator[tuple[Article, Stamp]]:
     """Cleans each record, and drops one that has no text or no date."""
-    undated = ""
+    undated, outlets = "", shared_endings(records)
     for record, stamp in zip(records, stamps, strict=True):
-        title = title_of(record)
+        title = title_of(record, outlets)
         body = body_of(record, title.text, language_code(reading.language or ENGLISH))
         if stamp and (body.text or title.text):
             if body.was_cut:
@@ -84,9 +82,8 @@ def _articles(
         elif body.was_cut:
             notes["articles cut off within their first sentence dropped"] += 1
         else:
-            notes[
-                f"{'placeholder' if title.was_placeholder or body.was_placeholder else 'empty'} articles dropped"
-            ] += 1
+            kind = "placeholder" if title.was_placeholder or body.was_placeholder else "empty"
+            notes[f"{kind} articles dropped"] += 1
         if record.name:
             lacking = "no date, and its name has none" if body.text or title.text else "no text"
             log.warning(f"Skipped {record.place}: it has {lacking}")
@@ -97,7 +94,7 @@ def _with_languages(articles: list[Article], named: str | None) -> Iterator[Arti
     openings = pl.Series([f"{article.title or ''}\n{article.text[:1000]}" for article in articles])
     languages = [language_code(named)] * len(articles) if named else languages_of(openings)
     if not named and (others := Counter(language for language in languages if language != ENGLISH)):
-        log.info(f"Languages found: {', '.join(f'{code} in {n} articles' for code, n in others.most_common())}")
+        log.info(f"Languages found: {', '.join(f'{code} ({n})' for code, n in others.most_common())}")
     for article, language in zip(articles, languages, strict=True):
         if language == ENGLISH:
             yield article

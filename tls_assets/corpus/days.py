@@ -31,8 +31,11 @@ _FIGURES_IN_PATH = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_./]?)(0[1-9]|1[0-2])\2
 _THREE_PAIRS = re.compile(r"\s*(\d\d)([-/.])(\d\d)\2(\d\d)(?![\d/:-])")
 _DIGITS_ONLY = re.compile(r"(?:1[5-9]|2[01])\d{6}(?:\d\d){0,3}")
 _CLOCK = re.compile(r"\d\d?:\d\d.*")
-_LANGUAGES = re.findall(r"\w+", "en de fr es it nl pt sv da nb fi pl cs hu ro el tr ru uk")
+_LANGUAGES = re.findall(r"\w+", "en de fr es it nl pt sv da nb fi pl cs hu ro el tr ru uk ca sk sl bg id")
 _LONGEST_DATE = 150
+_AS_TYPED = str.maketrans("‐‑–_", "----", "\u200e\u200f")
+PUBLISHED = re.compile(r"\b(?:publi[sé]\w*|publica\w+|posted|veröffentlicht|pubblicato|gepubliceerd|date:)", re.I)
+UPDATED = re.compile(r"\b(?:updated?|modifi\w+|revised|edited|aktualisiert|mis à jour|actualizad|aggiornat)", re.I)
 
 
 class AmbiguousDateError(InputError):
@@ -70,13 +73,14 @@ class Spelling:
         """Parses a full date, with its time and zone if it has them."""
         if isinstance(value, date):
             return value if isinstance(value, datetime) else datetime.combine(value, time())
-        text = " ".join(str(value)[:_LONGEST_DATE].split())
+        text = " ".join(str(value)[:_LONGEST_DATE].translate(_AS_TYPED).split())
         if self.year_first and _THREE_PAIRS.match(text):
             text = f"{_full_year(int(text[:2]))}{text[2:]}"
         try:
-            if re.fullmatch(r"\d+(?:\.\d+)?", text):
-                return _from_number(text)
-            if not (found := next(written_dates(text), None)):
+            if number := re.fullmatch(r"(?:/Date\()?(\d+(?:[.,]\d+)?)(?:\)/)?", text):
+                return _from_number(number[1].replace(",", "."))
+            dates = labelled_dates(text)
+            if not (found := dates.get("published") or next(iter(dates.values()), None)):
                 return _parsed(text)
             if day := self._day(found):
                 return _with_time(day, text[found.end() :])
@@ -124,13 +128,29 @@ def written_dates(text: str) -> Iterator[re.Match[str]]:
             yield found
 
 
+def labelled_dates(line: str) -> dict[str, re.Match[str]]:
+    """Finds a line's first date of each kind: "published", "updated", or "bare" where no word before it tells."""
+    dates, end = dict[str, re.Match[str]](), 0
+    for found in written_dates(line):
+        label, end = line[end : found.start()], found.end()
+        dates.setdefault("updated" if UPDATED.search(label) else "published" if PUBLISHED.search(label) else "bare", found)
+    return dates
+
+
+def is_date(cell: Any) -> bool:
+    """Tells whether a cell holds a full date and little else. An address or a sentence with a date in it is none."""
+    if isinstance(cell, date) or len(text := str(cell).strip()) > 60 or re.match(r"https?:|www\.|/", text):
+        return isinstance(cell, date)
+    return any(written_dates(text)) and len(re.findall(r"[^\W\d]{2,}", text)) < 6
+
+
 def day_in_path(path: object) -> datetime | None:
     """Finds the last date in an address or a file's path, such as /2021/03/01/ or /2021/mar/01/."""
     # An archive's address starts with the day of archiving, and a query holds numbers of every kind.
     text = re.split(r"\?|(?<=\d)/https?:", path)[-1 if "archive." in path else 0] if isinstance(path, str) else ""
     figures = ["-".join(found.group(1, 3, 4)) for found in _FIGURES_IN_PATH.finditer(text)]
     try:
-        return Spelling(None).moment([*re.findall(r"/(\d{4}/[a-z]{3}/\d\d)/", text), *figures][-1], "")
+        return Spelling(None).moment([*re.findall(r"/(\d{4}/(?:[a-z]{3}|\d\d?)/\d\d?)/", text), *figures][-1], "")
     except (IndexError, InputError):
         return None
 
@@ -157,12 +177,12 @@ def far_off(days: Sequence[date]) -> list[date]:
     """Finds the days that a long silence parts from all the rest, as a mistyped year does."""
     ordered = sorted(set(days))
     few = max(1, len(ordered) // 10)
-    # With only two days, nothing but a lifetime between them shows that one is wrong.
+    # With only two days, nothing but a lifetime between them shows that one is wrong, and the later is likelier right.
     core = ordered[few:-few] or ordered
     silence = max(timedelta(180), 3 * (core[-1] - core[0])) if len(ordered) > 3 else timedelta(20 * 365)
     breaks = [n for n in range(1, len(ordered)) if ordered[n] - ordered[n - 1] > silence]
     start = max((n for n in breaks if n <= few), default=0)
-    end = min((n for n in breaks if n >= len(ordered) - few), default=len(ordered))
+    end = min((n for n in breaks if n >= max(len(ordered) - few, start + 1)), default=len(ordered))
     return ordered[:start] + ordered[end:]
 
 

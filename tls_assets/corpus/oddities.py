@@ -10,7 +10,7 @@ import polars as pl
 
 from tls_assets.corpus.dataset import Article
 from tls_assets.corpus.days import far_off
-from tls_assets.corpus.readers.layout import date_line
+from tls_assets.corpus.readers.layout import is_credit_line
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +20,7 @@ _FIELD_NAME = re.compile(
     re.I | re.M,
 )
 _START_OF_ARTICLE = re.compile(r"^(?:(?:Date|Published|Publication date|Title):|\d+ of \d+ documents?$)", re.I | re.M)
-_BELOW_A_HEADLINE = re.compile(r"(?<=\w)\n\n?(.{0,30}\d{4}.{0,30})$", re.M)
+_BELOW_A_HEADLINE = re.compile(r"[.”\"]\n+\w.{5,150}\w\n\n?(.{0,30}\d{4}.{0,40})$", re.M)
 _NAMED = 3
 
 
@@ -34,16 +34,13 @@ def warn_of_misreading(source: str, articles: Sequence[Article]) -> None:
     # Such lines stand by themselves, so texts of a single line are spared the search.
     texts = [article.text for article in articles if "\n" in article.text]
     fields = [[found[0] for found in _FIELD_NAME.finditer(text)] for text in texts]
-    starts = (Counter(found + _starts_of_articles(text)) for text, found in zip(texts, fields, strict=True))
-    if repeated := [name for each in starts for name, count in each.items() if count > 1]:
-        log.warning(f"{source}: one text holds {repeated[0]!r} again and again, like several articles, {advice}")
+    starts = (Counter(found + _START_OF_ARTICLE.findall(text)) for text, found in zip(texts, fields, strict=True))
+    repeated = [name for each in starts for name, count in each.items() if count > 1]
+    repeated += [line for text in texts for line in _BELOW_A_HEADLINE.findall(text) if is_credit_line(line)]
+    if repeated:
+        log.warning(f"{source}: one text holds {repeated[0]!r} as a head would, like several articles, {advice}")
     elif named := [found[0] for found in fields if found]:
         log.warning(f"{source}: {len(named)} of {len(articles)} texts hold a field such as {named[0]!r}, {advice}")
-
-
-def _starts_of_articles(text: str) -> list[str]:
-    dated = ["a headline and a date" for line in _BELOW_A_HEADLINE.findall(text) if date_line(line)]
-    return _START_OF_ARTICLE.findall(text) + dated
 
 
 def warn_of_oddities(corpus: pl.DataFrame) -> None:

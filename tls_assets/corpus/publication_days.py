@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, timezone
 
@@ -10,12 +11,13 @@ from tls_assets.corpus.days import AmbiguousDateError, Spelling, day_in_path, pa
 from tls_assets.corpus.readers.records import Reading, Record
 from tls_assets.corpus.time_zones import plausible_zones, time_zone, weekday_told
 from tls_assets.errors import InputError
+from tls_assets.text.dates import date_mentions
 
 log = logging.getLogger(__name__)
 
 _YEARS = range(1500, 2200)
-_NO_DATE = datetime(1970, 1, 1, tzinfo=UTC)
-"""Unix time 0, which is what programs write when they have no date."""
+_NO_DATE = (datetime(1970, 1, 1), datetime(1900, 1, 1), datetime(1899, 12, 30))
+"""The zeros of Unix and of spreadsheets, which programs write when they have no date."""
 _AMERICA = timezone(timedelta(hours=-5))
 _MONTH_ONLY = "only the month of publication is known"
 _UTC_NIGHT = "stamped in the early hours of UTC, which is the evening before in America"
@@ -41,11 +43,12 @@ def stamps_of(records: Sequence[Record], source: str, reading: Reading) -> list[
     firsts = {day for day in days if day.day == 1}
     # A column that is only called "date" may hold the day of scraping, or the month filled up to a day.
     late = [stamp.moment.date() - linked.date() > timedelta(1) for stamp, linked in dated if linked]
-    scraped = 2 * sum(late) > len(late) and not reading.date_column and not records[0].name
-    if scraped:
-        log.warning(f"{source}: most dates are later than the articles' addresses show, so the addresses' were taken")
     times = [stamp.moment.replace(tzinfo=None) for stamp, _ in dated if stamp.moment.time() != time()]
-    at_once = len(times) == len(dated) >= 5 and max(times) - min(times) < timedelta(minutes=15)
+    together = len(times) == len(dated) > 1 and max(times) - min(times) < timedelta(minutes=15)
+    scraped = (2 * sum(late) > len(late) or (together and any(late))) and not (reading.date_column or records[0].name)
+    if scraped:
+        log.warning(f"{source}: the dates are later than the articles' addresses show, so the addresses' were taken")
+    at_once = together and len(times) >= 5
     for stamp, linked in dated:
         month_only = len(firsts) >= 3 and 2 * len(firsts) > len(days) and stamp.moment.day == 1
         if linked and (scraped or month_only or at_once):
@@ -60,7 +63,7 @@ def stamps_of(records: Sequence[Record], source: str, reading: Reading) -> list[
 def _stamp(record: Record, spelling: Spelling) -> Stamp | None:
     """Takes the stated date, else one in the address or the file's name, else one that is only near the day."""
     ambiguous = None
-    for value, doubt in _candidates(record):
+    for value, doubt in _candidates(record, spelling):
         try:
             moment = spelling.moment(value, record.place)
         except AmbiguousDateError:
@@ -68,7 +71,7 @@ def _stamp(record: Record, spelling: Spelling) -> Stamp | None:
         except InputError:
             continue
         else:
-            if moment.year in _YEARS and moment != _NO_DATE:
+            if moment.year in _YEARS and moment.replace(tzinfo=None) not in _NO_DATE:
                 guessed = spelling.guessed and value is record.date
                 return Stamp(moment, "the order of day, month and year is a guess" if guessed else doubt)
     if ambiguous:
@@ -79,7 +82,7 @@ def _stamp(record: Record, spelling: Spelling) -> Stamp | None:
     return None
 
 
-def _candidates(record: Record) -> Iterator[tuple[object, str | None]]:
+def _candidates(record: Record, spelling: Spelling) -> Iterator[tuple[object, str | None]]:
     if record.date:
         yield record.date, None
     if linked := day_in_path(record.url):
@@ -91,6 +94,10 @@ def _candidates(record: Record) -> Iterator[tuple[object, str | None]]:
     if (period := parse_period(record.date)) and period[1] == "month":
         yield period[0], _MONTH_ONLY
     if record.rough_date:
+        with suppress(InputError):
+            # A search engine's results give "2 days ago" or "March 3".
+            told = date_mentions(str(record.date)[:40], spelling.day(record.rough_date, ""))
+            yield from ((each.day, f"counted back from {record.rough_source}") for each in told if each.day)
         yield record.rough_date, f"dated by {record.rough_source}, since no day of publication is stated"
 
 

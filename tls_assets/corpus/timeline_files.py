@@ -1,25 +1,27 @@
 """Reads timelines: tilse's text, lists of dated lines, tables, JSON in the field's shapes, and our own exports."""
 
-import json
 import logging
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from datetime import date
 from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from tls_assets.corpus.days import Spelling, far_off, parse_period
+from tls_assets.corpus.columns import Columns, holding, with_whole_date
+from tls_assets.corpus.days import Spelling, far_off, is_date, parse_period
 from tls_assets.corpus.readers.layout import date_line
-from tls_assets.corpus.readers.markup import html_text, html_tree, markdown_text
-from tls_assets.corpus.readers.spreadsheet import WORKBOOKS, sheet_tables
-from tls_assets.corpus.tables import Columns, read_cells, top_rows, with_whole_date
+from tls_assets.corpus.readers.records import File, Reading
+from tls_assets.corpus.readers.word import word_paragraphs
+from tls_assets.corpus.tables import delimited_table, read_tables, top_rows
+from tls_assets.corpus.workbooks import WORKBOOKS
 from tls_assets.errors import InputError
 from tls_assets.output import from_spreadsheet
-from tls_assets.text.decoding import parse_json, read_bytes, read_text, suffix
+from tls_assets.text.decoding import json_documents, read_bytes, suffix
+from tls_assets.text.markup import markdown_text, page_lines, without_markup
 from tls_assets.timeline import Timeline
 
 log = logging.getLogger(__name__)
@@ -28,26 +30,23 @@ REPEATED_DATES = "repeated dates (the later entry is kept, as tilse and news-tls
 
 _RULE = re.compile(r"-{3,}")
 _FENCE = re.compile(r"^```\w*\n(.*?)^```", re.M | re.S)
-_LISTED = re.compile(r"(?:[-*•] |\d{1,3}[.)] )?[*\[]*(.{4,40}?)[*\]]*(?::[*]* | [-–—] |\t|  |(?<=[*\]]) )\s*(\S.*)")
-_SOURCE = re.compile(r"\s*(?:> |- (?:Source|Note): ).*|.* \(\d{4}-\d\d-\d\d\)")
-_MARK = re.compile(r"(?: ?\((?:doubtful|edited by a person|no source|source changed|source gone)[^()]*\))+$")
-_WRAPPERS = ("timeline", "events", "entries", "chronology", "items", "data")
-_COLUMNS = Columns(
-    {
-        "date": ("date", "event date", "start date", "day", "time", "timestamp", "when", "year"),
-        "text": ("text", "summary", "sentence", "sentences", "event", "description", "milestone", "entry", "headline"),
-        "timeline": ("timeline",),
-    },
-    optional=("timeline",),
+_BULLET = r"(?:[-*•] |\d{1,3}[.)] )"
+_LISTED = re.compile(
+    rf"{_BULLET}?[*\[]*(\d{{4}}-\d\d-\d\d|.{{4,40}}?)[*\]]*"
+    r"(?::[*]* | [-–—|] |\t|  |(?<=[*\]]) |(?<=\d-\d\d),? )\s*(\S.*)"
 )
+_SOURCE = re.compile(r"\s*(?:> |- (?:Source|Note): ).*|.* \(\d{4}-\d\d-\d\d\)")
+_MARK = re.compile(r"(?: ?\((?:doubtful|edited by a person|no source|source changed|source gone)[^()]*\)| \[[\d, ]+\])+$")
+_WRAPPERS = ("timeline", "events", "entries", "chronology", "items", "data")
+_NAMES = {
+    "date": "date, event date, start date, day, time, timestamp, when, start, year",
+    "text": "text, summary, sentence, sentences, event, events, description, milestone, entry, content, headline, title",
+    "timeline": "timeline",
+}
+_COLUMNS = Columns({name: each.split(", ") for name, each in _NAMES.items()}, optional=tuple(_NAMES))
 
-
-class _Entry(NamedTuple):
-    """An entry as its file has it."""
-
-    place: str
-    date: Any
-    sentences: list[str]
+_Entry = tuple[str, Any, list[str]]
+"""An entry as its file has it: its place, its date and its sentences."""
 
 
 def read_timeline(path: str | PathLike[str]) -> Timeline:
@@ -61,17 +60,20 @@ def read_timeline(path: str | PathLike[str]) -> Timeline:
 def read_timelines(path: Path, notes: Counter[str] | None = None, encoding: str | None = None) -> list[Timeline]:
     """Reads every timeline in a file. What was dropped or repaired is counted in `notes`, or else warned of."""
     counted: Counter[str] = Counter() if notes is None else notes
+    file = File(path, read_bytes(path), Reading(encoding=encoding))
     if suffix(path) in WORKBOOKS:
-        _, header, rows = sheet_tables(read_bytes(path), path, _COLUMNS)[0]
-        timelines = _from_records([(place, dict(zip(header, row, strict=False))) for place, row in rows], path, counted)
+        timelines = _from_rows(read_tables(file.data, path, _COLUMNS, encoding)[0].mappings(), str(path), counted)
+    elif suffix(path) in (".docx", ".rtf"):
+        # Our own Word file ends with its sources.
+        text = "\n".join(text for text, _ in word_paragraphs(file)).partition("\nSources\n")[0]
+        timelines = _from_text(text, path, counted)
     else:
-        timelines = _from_text(read_text(path, encoding), path, counted)
-    for timeline in timelines:
-        if far := far_off(list(timeline)):
-            log.warning(f"{path}: check {', '.join(map(str, far[:5]))}, far from the other dates")
-    if notes is None:
-        for note, count in counted.items():
-            log.warning(f"{path}: {count} {note}")
+        is_page = suffix(path) in (".html", ".htm")
+        timelines = _from_text("\n".join(page_lines(file.text())[1]) if is_page else file.text(), path, counted)
+    for far in filter(None, (far_off(list(timeline)) for timeline in timelines)):
+        log.warning(f"{path}: check {', '.join(map(str, far[:5]))}, far from the other dates")
+    for note, count in counted.items() if notes is None else ():
+        log.warning(f"{path}: {count} {note}")
     return timelines
 
 
@@ -83,18 +85,20 @@ def _from_text(text: str, path: Path, notes: Counter[str]) -> list[Timeline]:
     lines = text.strip().split("\n")
     if suffix(path) in (".json", ".jsonl") or re.match(r'\s*(?:\{|\[\s*[\[\]{"])', text):
         return _from_json(text, path, notes)
-    if suffix(path) in (".csv", ".tsv") or any(_COLUMNS.find(cells) for _, _, cells in top_rows(lines[:5])):
-        header, rows = read_cells(text, path, _COLUMNS)
-        records = [(f"{path}, line {n}", dict(zip(header[::-1], cells[::-1], strict=True))) for n, cells in rows]
-        return _from_records(records, path, notes)
-    if not any(map(_date_alone, lines)) and (listed := list(_listed_entries(text, path))):
+    if suffix(path) in (".csv", ".tsv") or any(len(_COLUMNS.find(cells)) > 1 for _, _, cells in top_rows(lines[:5])):
+        return _from_rows(delimited_table(text, path, _COLUMNS).mappings(), str(path), notes)
+    skipped, alone = Counter[str](), sum(bool(_date_alone(line)) for line in lines)
+    listed = list(_listed_entries(text, path, skipped)) if "-" * 32 not in text else []
+    if len(listed) > alone and len(listed) >= 2 * alone:
+        notes.update(skipped)
         return [_timeline(listed, str(path), notes, add_repeats=True)]
-    return [parse_tilse(text, path, notes)]
+    is_markdown = suffix(path) in (".md", ".markdown")
+    return [parse_tilse(re.sub(rf"(?m)^ *{_BULLET}", "", text) if is_markdown else text, path, notes)]
 
 
 def _timeline(entries: list[_Entry], source: str, notes: Counter[str], *, add_repeats: bool) -> Timeline:
     """Dates the entries. A month or a year stands on its first day."""
-    spelling, timeline = Spelling.of((entry.date for entry in entries), source), dict[date, list[str]]()
+    spelling, timeline = Spelling.of((written for _, written, _ in entries), source), dict[date, list[str]]()
     for place, written, sentences in entries:
         if period := parse_period(written):
             notes[f"{period[1]}-only dates read as the first day"] += 1
@@ -114,7 +118,7 @@ def parse_tilse(text: str, path: Path, notes: Counter[str]) -> Timeline:
     for n, line in lines:
         # Within a block, a year alone is a sentence.
         if (written := _date_alone(line)) or (closed and parse_period(line) and blocks):
-            blocks.append(_Entry(f"{path}, line {n}", written or line, []))
+            blocks.append((f"{path}, line {n}", written or line, []))
             closed = False
         elif _RULE.fullmatch(line):
             closed = True
@@ -123,7 +127,7 @@ def parse_tilse(text: str, path: Path, notes: Counter[str]) -> Timeline:
         elif closed:
             raise InputError(f"{path}, line {n}: expected a date after the rule, found {line[:60]!r}")
         else:
-            blocks[-1].sentences.append(line)
+            blocks[-1][2].append(line)
     if lines and not blocks:
         raise InputError(f"{path}: no line holds a date, alone or before its entry, so this is no timeline")
     return _timeline(blocks, str(path), notes, add_repeats=False)
@@ -135,59 +139,65 @@ def _date_alone(line: str) -> str | None:
     return None if bare.endswith(".") else bare if period and period[1] == "month" else date_line(bare)
 
 
-def _listed_entries(text: str, path: Path) -> Iterator[_Entry]:
+def _listed_entries(text: str, path: Path, notes: Counter[str]) -> Iterator[_Entry]:
     """Parses lines such as "2021-03-01: It sinks.", with the indented lines that go on from them, but no sources."""
-    for block in re.finditer(r"^(\S.*)((?:\n[ \t]+\S.*)*)", text, re.M):
-        found = _LISTED.fullmatch(block[1].strip())
-        if found and (parse_period(found[1]) or date_line(found[1])):
-            lines = [found[2], *(line.strip() for line in block[2].split("\n") if not _SOURCE.fullmatch(line))]
-            entry = " ".join(filter(None, lines))
+    year = ""
+    for first, indented in re.findall(r"^(\S.*)((?:\n[ \t]+\S.*)*)", text, re.M):
+        label, words = found.groups() if (found := _LISTED.fullmatch(first.strip())) else ("", "")
+        # A day or a month without a year is of the year that heads it.
+        if written := next((each for each in (label, f"{label} {year}") if parse_period(each) or date_line(each)), ""):
+            entry = " ".join([words, *(line.strip() for line in indented.split("\n")[1:] if not _SOURCE.fullmatch(line))])
             entry = markdown_text(entry) if suffix(path) in (".md", ".markdown") else entry
-            yield _Entry(f"{path}, at {found[1]!r}", found[1], [_MARK.sub("", entry)])
+            yield f"{path}, at {label!r}", written, [_MARK.sub("", entry)]
+        elif heading := re.fullmatch(r"\W*(?:\w+ )?(\d{4})\W*", first):
+            year = heading[1]
+        elif year or label or re.search(r"\d{4}", first):
+            notes["lines that open with no single date skipped"] += 1
 
 
 def _from_json(text: str, path: Path, notes: Counter[str]) -> list[Timeline]:
-    try:
-        documents = [(str(path), json.loads(text))]
-    except (ValueError, RecursionError):
-        if suffix(path) == ".json":
-            parse_json(text, path)
-        lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
-        documents = [(f"{path}, line {n}", parse_json(line, path, n)) for n, line in lines]
+    documents = json_documents(text, path)
     if len(documents) == 1 and isinstance(whole := documents[0][1], dict) and "results" in whole:
         results = whole["results"]
         if not isinstance(results, list) or not all(isinstance(task, list) and task for task in results):
             raise InputError(f'{path}: "results" should list [scores, date scores, timeline] for each task')
         # Tasks are known by their order alone, so an empty one keeps its place.
         return [_from_pairs(task[-1], f"{path}, result {n}", notes) for n, task in enumerate(results, 1)]
-    if documents and all(
-        isinstance(each, dict) and _unwrapped(each) is each and _COLUMNS.find([*each]) for _, each in documents
-    ):
-        return _from_records(documents, path, notes)
-    timelines = [timeline for place, document in documents for timeline in _from_document(document, place, notes)]
+    if documents and all(_is_entry(each) and _unwrapped(each) is each for _, each in documents):
+        return _from_rows(documents, str(path), notes)
+    timelines = []
+    for place, entries in ((place, _unwrapped(document)) for place, document in documents):
+        if isinstance(entries, list) and entries and all(isinstance(entry, dict) for entry in entries):
+            timelines += _from_rows([(f"{place}, entry {n}", each) for n, each in enumerate(entries, 1)], place, notes)
+        else:
+            timelines.append(_from_pairs(entries, place, notes))
     if empty := timelines.count({}):
         notes["empty timelines skipped"] += empty
     return [timeline for timeline in timelines if timeline]
 
 
-def _unwrapped(document: Any) -> Any:
-    """Takes the entries out of an object such as {"title": ..., "timeline": [...]}."""
-    inner = (document.get(key) for key in _WRAPPERS) if isinstance(document, dict) else ()
-    return next((each for each in inner if isinstance(each, list | dict)), document)
+def _is_entry(node: Any) -> bool:
+    return isinstance(node, dict) and "date" in _COLUMNS.find(node)
 
 
-def _from_document(document: Any, place: str, notes: Counter[str]) -> list[Timeline]:
-    entries = _unwrapped(_unwrapped(document))
-    if isinstance(entries, list) and entries and all(isinstance(entry, dict) for entry in entries):
-        return _from_records([(f"{place}, entry {n}", entry) for n, entry in enumerate(entries, 1)], place, notes)
-    return [_from_pairs(entries, place, notes)]
+def _unwrapped(node: Any) -> Any:
+    """Takes the entries out of objects such as {"title": ..., "timeline": [...]}, and out of a list of one list."""
+    if isinstance(node, list) and len(node) == 1 and isinstance(node[0], list) and any(map(_is_entry, node[0])):
+        return node[0]
+    if not isinstance(node, dict) or any(is_date(key) or parse_period(key) for key in node):
+        return node
+    # An entry's own list holds only its sentences.
+    inner = {key: each for key, each in node.items() if isinstance(each, list | dict) and str not in map(type, each)}
+    inner |= {key: each for key, each in node.items() if isinstance(each, dict)}
+    key = next((key for key in _WRAPPERS if key in inner), None if _is_entry(node) else next(iter(inner), None))
+    return node if key is None else _unwrapped(inner[key])
 
 
 def _from_pairs(document: Any, place: str, notes: Counter[str]) -> Timeline:
-    pairs = list(document.items()) if isinstance(document, Mapping) else document
+    pairs = list(document.items()) if isinstance(document, dict) else document
     if not isinstance(pairs, list) or not all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in pairs):
         raise InputError(f"{place}: expected a list of [date, [sentence, ...]] pairs")
-    entries = [_Entry(place, written, _sentences(summary, written, place)) for written, summary in pairs]
+    entries = [(place, written, _sentences(summary, written, place)) for written, summary in pairs]
     return _timeline(entries, place, notes, add_repeats=False)
 
 
@@ -198,28 +208,36 @@ def _sentences(summary: Any, written: Any, place: str) -> list[str]:
     return sentences
 
 
-def _from_records(records: Iterable[tuple[str, Any]], source: Path | str, notes: Counter[str]) -> list[Timeline]:
+def _from_rows(placed: list[tuple[str, Any]], source: str, notes: Counter[str]) -> list[Timeline]:
     """Reads rows or objects. A repeated date adds to its entry, and a column `timeline` parts several timelines."""
-    timelines = defaultdict(list)
-    for place, record in records:
-        row = with_whole_date(_timelinejs_event(record) if isinstance(record.get("start_date"), dict) else record)
-        found, cells = _COLUMNS.candidates(list(row)), list(row.values())
-        if not found["date"] or not found["text"]:
-            raise _COLUMNS.missing(place, list(row))
-        written, text, name = (next(filter(None, (cells[n] for n in found[key])), "") for key in _COLUMNS.names)
+    # TimelineJS's sheet has a row for its title slide.
+    placed = [(place, with_whole_date(_flattened(row))) for place, row in placed if row.get("Type") != "title"]
+    rows, timelines = [row for _, row in placed], defaultdict(list)
+    header = list(dict.fromkeys(chain(*rows)))
+    keys = _COLUMNS.keys(header)
+    keys["date"] = keys["date"] or holding(is_date, header, rows)[:1]
+    worded = holding(lambda cell: " " in str(cell) and not is_date(cell), header, rows)
+    keys["text"] = keys["text"] or sorted(worded, key=lambda key: sum(len(str(row.get(key))) for row in rows))[-1:]
+    if rows and (lacking := [name for name in ("date", "text") if not keys[name]]):
+        raise _COLUMNS.missing(source, header, lacking[0])
+    for place, row in placed:
+        written, text, name = (next(filter(None, map(row.get, found)), "") for found in keys.values())
         if written or text:
             lines = (line.strip() for each in _sentences(text, written, place) for line in each.split("\n"))
-            timelines[str(name)].append(_Entry(place, written, [from_spreadsheet(line) for line in lines if line]))
+            timelines[str(name)].append((place, written, [from_spreadsheet(line) for line in lines if line]))
         else:
             notes["rows with neither date nor text skipped"] += 1
     # A row that a person added to an exported sheet names no timeline.
     groups = [*timelines.values()] if len(timelines.keys() - {""}) > 1 else [list(chain(*timelines.values()))]
-    return [_timeline(entries, str(source), notes, add_repeats=True) for entries in groups]
+    return [_timeline(entries, source, notes, add_repeats=True) for entries in groups]
 
 
-def _timelinejs_event(event: dict[str, Any]) -> dict[str, Any]:
-    """Flattens an event of TimelineJS, whose text is HTML and may end in a list of sources."""
-    parts = event["text"] if isinstance(event.get("text"), dict) else {}
-    headline, text = (html_text(html_tree(str(parts.get(key) or ""))) for key in ("headline", "text"))
+def _flattened(row: dict[str, Any]) -> dict[str, Any]:
+    """Flattens an event of TimelineJS, whose date has parts, and whose text is HTML that may end in its sources."""
+    parts = row.get("start_date", row.get("date"))
+    if not isinstance(parts, dict):
+        return row | ({"Text": without_markup(str(row["Text"]))} if "Headline" in row and "Text" in row else {})
+    texts = row["text"] if isinstance(row.get("text"), dict) else row
+    headline, text = (without_markup(str(texts.get(key) or "")) for key in ("headline", "text"))
     lines = [line for raw in text.split("\n") if (line := _MARK.sub("", raw)) and not _SOURCE.fullmatch(line)]
-    return {"month": "", **event["start_date"], "text": lines or headline, "timeline": event.get("group")}
+    return {"month": "", **parts, "text": lines or headline, "timeline": row.get("group")}

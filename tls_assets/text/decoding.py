@@ -1,4 +1,4 @@
-"""Bytes, text and JSON out of users' files, with errors that name the file and the place."""
+"""Reads bytes, text and JSON out of users' files, with errors that name the file and the place."""
 
 import gzip
 import json
@@ -13,6 +13,7 @@ from typing import Any
 from tls_assets import limits
 from tls_assets.errors import InputError
 
+_BETWEEN_DOCUMENTS = re.compile(r"(?:[\s,\ufeff]|```\w*)*+")
 _HALF_CHARACTER = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -73,29 +74,43 @@ def library_errors(path: Path, kind: str) -> Iterator[None]:
         raise InputError(f"{path}: not {kind} that can be read ({cause})") from None
 
 
-@contextmanager
-def json_errors(path: Path, line: int, first_line: int) -> Iterator[None]:
-    """Names the place of a fault in JSON. The document starts on `line`, in a text that starts on `first_line`."""
-    try:
-        yield
-    except json.JSONDecodeError as error:
-        around = error.doc[max(0, error.pos - 15) : error.pos + 15].strip()
-        place = f"{path}, line {first_line + error.lineno - 1}"
-        raise InputError(f"{place}: not valid JSON ({error.msg}), at {around!r}") from None
-    except RecursionError:
-        raise InputError(f"{path}, line {line}: JSON is nested over {limits.NESTING} deep") from None
-    except ValueError as error:
-        raise InputError(f"{path}, line {line}: not valid JSON ({str(error).partition(':')[0]})") from None
-
-
 def parse_json(text: str, path: Path, line: int = 1) -> Any:
-    """Parses a JSON document that starts on `line` of a file."""
-    with json_errors(path, line, line):
-        value = json.loads(text, strict=False)
-    if _HALF_CHARACTER.search(text):
-        # Scrapers cut emoji in half, and Parquet can't store the remainder.
-        value = json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
-    return value
+    """Parses a single JSON document that starts on `line` of a file."""
+    if len(found := list(_documents(text, path, line))) != 1:
+        raise InputError(f"{path}, line {line}: not valid JSON, which has one value where this has {len(found)}")
+    return found[0][1]
+
+
+def json_documents(text: str, path: Path) -> list[tuple[str, Any]]:
+    """Parses one JSON document, or many in a row, and gives each with its place. None is nested past the limit."""
+    found = [(f"{path}, line {line}", document) for line, document in _documents(text, path, 1)]
+    for place, document in found:
+        level: list[Any] = [[document]]
+        for _ in range(limits.NESTING + 1):
+            items = (item for each in level for item in (each.values() if isinstance(each, dict) else each))
+            level = [item for item in items if isinstance(item, dict | list)]
+        if level:
+            raise InputError(f"{place}: JSON is nested over {limits.NESTING} deep")
+    return [(str(path), found[0][1])] if len(found) == 1 else found
+
+
+def _documents(text: str, path: Path, first_line: int) -> Iterator[tuple[int, Any]]:
+    decoder, line, start, end = json.JSONDecoder(strict=False), first_line, 0, 0
+    while (gap := _BETWEEN_DOCUMENTS.match(text, end)) and gap.end() < len(text):
+        line, start = line + text.count("\n", start, gap.end()), gap.end()
+        try:
+            document, end = decoder.raw_decode(text, start)
+            if _HALF_CHARACTER.search(text, start, end):
+                # Scrapers cut emoji in half, and Parquet can't store the remainder.
+                document = json.loads(json.dumps(document, ensure_ascii=False).encode(errors="replace"))
+        except json.JSONDecodeError as error:
+            around, line = text[max(0, error.pos - 15) : error.pos + 15].strip(), first_line + error.lineno - 1
+            raise InputError(f"{path}, line {line}: not valid JSON ({error.msg}), at {around!r}") from None
+        except RecursionError:
+            raise InputError(f"{path}, line {line}: JSON is nested over {limits.NESTING} deep") from None
+        except ValueError as error:
+            raise InputError(f"{path}, line {line}: not valid JSON ({str(error).partition(':')[0]})") from None
+        yield line, document
 
 
 def json_lines(path: Path) -> Iterator[tuple[int, Any]]:

@@ -45,7 +45,8 @@ def languages_of(texts: pl.Series) -> list[str]:
     for text, is_english, other_script in signs.iter_rows():
         code, chance = (ENGLISH, 1) if is_english else _identifier().classify(text)
         guesses.append(code if other_script or chance > _SURE else None)
-    usual = mode([code for code in guesses if code] or [ENGLISH])
+    # A text in Latin letters is not in the language of those in another script.
+    usual = mode([code for code, other in zip(guesses, signs["other_script"], strict=True) if code and not other] or [ENGLISH])
     return [code or usual for code in guesses]
 
 

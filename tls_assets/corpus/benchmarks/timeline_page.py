@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from tls_assets.corpus.days import parse_day
-from tls_assets.corpus.readers.markup import html_text, html_tree
+from tls_assets.text.markup import page_lines
 from tls_assets.errors import InputError
 from tls_assets.text.calendar import DAY, MONTH, TH
 from tls_assets.text.decoding import read_text
@@ -28,8 +28,7 @@ _VAGUE = re.compile(
 _TITLE_END = re.compile(rf"\s*(?:fast facts|timeline|\s{_DASH}\s|\||:).*", re.I)
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(NamedTuple):
     """A timeline page: whom it is about, and its entries."""
 
     title: str
@@ -39,9 +38,7 @@ class Page:
 def read_page(path: Path, notes: Counter[str]) -> Page:
     """Reads the entries that have a year, a month and a day, and counts the rest."""
     text = read_text(path)
-    title, lines = (
-        _html_lines(text) if path.suffix.lower() in (".html", ".htm") and text.strip() else ("", text.split("\n"))
-    )
+    title, lines = page_lines(text) if path.suffix.lower() in (".html", ".htm") else ("", text.split("\n"))
     lines = [line for raw in lines if (line := " ".join(raw.split()).lstrip("*•# "))]
     timeline: Timeline = {}
     waiting = None
@@ -62,11 +59,3 @@ def read_page(path: Path, notes: Counter[str]) -> Page:
     if not title and not (_DATED.fullmatch(lines[0]) or _VAGUE.match(lines[0])):
         title = lines[0]
     return Page(_TITLE_END.sub("", title).strip() or path.stem.replace("_", " "), dict(sorted(timeline.items())))
-
-
-def _html_lines(text: str) -> tuple[str, list[str]]:
-    root = html_tree(text)
-    title = " ".join(root.xpath("string(//h1)").split() or root.xpath("string(//title)").split())
-    for cell in root.xpath("//td[1] | //th[1]"):
-        cell.tail = " - "
-    return title, html_text(root).split("\n")

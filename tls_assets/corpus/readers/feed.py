@@ -3,11 +3,10 @@
 import io
 import logging
 import re
-from pathlib import Path
 from typing import Any
 
 from tls_assets import limits
-from tls_assets.corpus.readers.records import Reading, Record
+from tls_assets.corpus.readers.records import File, Record
 from tls_assets.errors import InputError
 from tls_assets.text.decoding import library_errors
 
@@ -16,10 +15,11 @@ log = logging.getLogger(__name__)
 _NEXT_FEED = re.compile(r"(?<=</rss>)|(?<=</feed>)|(?<=</rdf:RDF>)")
 
 
-def read(text: str, path: Path, reading: Reading) -> list[Record]:
+def read(file: File) -> list[Record]:
     """Gives a record for each item of one feed, or of several that were saved one after another."""
     import feedparser
 
+    text, path = file.text(), file.path
     limits.check_count(text.count("<"), limits.TAGS, "tags", path)
     if "<!ENTITY" in text:
         raise InputError(f"{path}: defines XML entities, which can unpack without limit. Feeds need none")

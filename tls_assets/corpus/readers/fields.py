@@ -1,13 +1,15 @@
 """Turns a record's fields into text for a reader: without markup, cut-off markers, placeholders or redirects."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from tls_assets.corpus.readers.layout import SENTENCE_END
-from tls_assets.corpus.readers.markup import without_markup
+from tls_assets.text.markup import without_markup
 from tls_assets.corpus.readers.records import Record
-from tls_assets.corpus.tables import plain
+from tls_assets.corpus.columns import plain
 from tls_assets.errors import InputError
 from tls_assets.limits import check_length
 from tls_assets.text.cleaning import repaired
@@ -37,10 +39,12 @@ _CUT = re.compile(
     rf"|\(more{_ELLIPSIS}\)|Full story available on \S+)$"
 )
 _TRAILING_OFF = re.compile(rf"{_ELLIPSIS}$")
+_ESCAPED = re.compile(r"\\(?:u|x(?=a0))([\da-f]{4}|a0)|(?:\\r)?\\n(?![a-z])|_x000D_\n?")
 _SYNDICATED = re.compile(r"[^(\n]{0,30}\([^()\n]{0,300}Delivered by \w+ ?\)\s*")
 _OUTLET_AT_THE_END = re.compile(r"(.+) [-|–—] (.{2,60})")
+_PROPER_NAME = re.compile(r"(?!Live|LIVE)(?:[A-Z][\w.]*+ ?){1,4}")
 _OUTLET_ALONE = re.compile(r"(?!\s[a-z]+\s|[,:]).{0,60}", re.S)
-_REDIRECT = re.compile(r"https?://(?:www|news)\.(?:google|bing)\.[a-z.]+/[\w/.]*\?(?:.*&)?(?:url|q)=(https?[:%][^&]+)")
+_REDIRECT = re.compile(r"https?://[^?]*(?<!/login)\?(?:.*?&)??(?:url|u|q)=(https?[:%][^&]+)|=HYPERLINK\(\"([^\"]+)")
 _AGGREGATOR = re.compile(r"https?://(?:news\.google\.|www\.google\.[a-z.]+/url)")
 
 
@@ -64,19 +68,32 @@ def as_text(value: Any, place: str) -> str:
     return text.encode(errors="replace").decode().strip()
 
 
+def _clean(value: Any, place: str) -> str:
+    """Gives a cell's text without markup, garbled characters, or the escapes that Python and Excel leave in it."""
+    text = _ESCAPED.sub(lambda found: chr(int(found[1], 16)) if found[1] else "\n", as_text(value, place))
+    return repaired(without_markup(text))
+
+
 def address_of(record: Record) -> str | None:
-    """Gives the article's address, and not that of a search engine's redirect to it."""
+    """Gives the article's address, out of a redirect or a spreadsheet's formula. A library's proxy stays."""
     url = as_text(record.url, record.place)
-    return unquote(found[1]) if (found := _REDIRECT.match(url)) else url or None
+    return found[2] or unquote(found[1]) if (found := _REDIRECT.match(url)) else url or None
 
 
-def title_of(record: Record) -> Text:
+def shared_endings(records: Iterable[Record]) -> set[str]:
+    """Finds the names that close three headlines or more, as a site's name does."""
+    titles = {str(record.title)[:_EXCERPT] for record in records}
+    endings = Counter(found[2] for found in map(_OUTLET_AT_THE_END.fullmatch, titles) if found)
+    return {name for name, count in endings.items() if count > 2 and _PROPER_NAME.fullmatch(name)}
+
+
+def title_of(record: Record, outlets: set[str]) -> Text:
     """Cleans the headline, and takes off the outlet's name that sites and aggregators append."""
-    title = " ".join(repaired(without_markup(as_text(record.title, record.place))).split())
+    title = " ".join(_clean(record.title, record.place).split())
     if _PLACEHOLDER.fullmatch(title):
         return Text("", was_placeholder=True)
     found = _OUTLET_AT_THE_END.fullmatch(title) if len(title) < _EXCERPT else None
-    return Text(found[1] if found and _names_the_outlet(found[2], record) else title)
+    return Text(found[1] if found and (found[2] in outlets or _names_the_outlet(found[2], record)) else title)
 
 
 def _names_the_outlet(ending: str, record: Record) -> bool:
@@ -91,7 +108,7 @@ def _names_the_outlet(ending: str, record: Record) -> bool:
 
 def body_of(record: Record, title: str, language: str) -> Text:
     """Cleans a record's texts, and takes the likeliest whole one, unless another holds over twice as much."""
-    raw = [repaired(without_markup(as_text(value, record.place))) for value in record.texts]
+    raw = [_clean(value, record.place) for value in record.texts]
     texts = sorted((_whole_sentences(text, raw, title, language) for text in raw), key=lambda each: each.was_cut)
     if not (longest := max((len(each.text) for each in texts), default=0)):
         return Text("", any(each.was_cut for each in texts), any(each.was_placeholder for each in texts))

@@ -17,18 +17,18 @@ from tls_assets.corpus.readers.layout import (
     unwrapped,
 )
 from tls_assets.corpus.readers.pdf_lines import Line, joined_lines, read_lines
-from tls_assets.corpus.readers.records import Reading, Record
+from tls_assets.corpus.readers.records import File, Found, Record
 from tls_assets.errors import InputError
 
 _SITE_NOTICE = re.compile(r"©|Copyright \d{4}|(?i:all rights reserved)|^(?:Subscribe|Sign up) ")
 _LONG_PARAGRAPH = 200
 
 
-def read(data: bytes, path: Path, reading: Reading) -> list[Record] | Record:
+def read(file: File) -> Found:
     """Gives the articles of an export, or else one article."""
-    lines, about, url = read_lines(data, path)
-    exported = split_export("\n\n".join(block.text for block in joined_lines(lines)), path)
-    return exported or _article(lines, about, path)._replace(url=url)
+    lines, about, url = read_lines(file.data, file.path)
+    exported = split_export("\n\n".join(block.text for block in joined_lines(lines)), file.path)
+    return exported or _article(lines, about, file.path)._replace(url=url)
 
 
 def _article(lines: list[Line], about: dict[str, str], path: Path) -> Record:

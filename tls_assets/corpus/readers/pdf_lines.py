@@ -11,11 +11,7 @@ from statistics import mode
 from typing import Any, NamedTuple
 
 from tls_assets import limits
-from tls_assets.corpus.readers.layout import (
-    SENTENCE_END,
-    date_line,
-    is_credit_line,
-)
+from tls_assets.corpus.readers.layout import SENTENCE_END, date_line, is_credit_line
 from tls_assets.errors import InputError
 from tls_assets.text.decoding import library_errors
 
@@ -55,18 +51,8 @@ class Line(NamedTuple):
         return self.page, -self.bottom
 
 
-class Printed(NamedTuple):
-    """What a PDF holds."""
-
-    lines: list[Line]
-    about: dict[str, str]
-    """Its metadata, such as "Title" and "CreationDate"."""
-    url: str | None
-    """The address that a browser printed in the margin."""
-
-
-def read_lines(data: bytes, path: Path) -> Printed:
-    """Reads the lines of all pages, and refuses a PDF that has none."""
+def read_lines(data: bytes, path: Path) -> tuple[list[Line], dict[str, str], str | None]:
+    """Reads the lines of all pages, the metadata, and any address that a browser printed in the margin."""
     import pypdfium2
 
     _check_streams(data, path)
@@ -83,7 +69,7 @@ def read_lines(data: bytes, path: Path) -> Printed:
     if not (content := [line for line in lines if line not in furniture]):
         raise InputError(f"{path}: has no text, only pictures of it. Run a scan through OCR first")
     printed = (re.search(r"https?://[^\s…]+(?!\S)(?<!\.\.\.)", line.text) for line in lines if line in furniture)
-    return Printed(content, about, next((found[0] for found in printed if found), None))
+    return content, about, next((found[0] for found in printed if found), None)
 
 
 def _check_streams(data: bytes, path: Path) -> None:

@@ -3,20 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from tls_assets.corpus.tables import Columns
+from tls_assets.corpus.columns import Columns
 from tls_assets.corpus.time_zones import time_zone
 from tls_assets.errors import InputError
+from tls_assets.text.decoding import decoded
 from tls_assets.text.languages import language_code
 
 # The most specific first: a file with `published` and `time`, or `content` and `description`, means the first.
 _USUAL_NAMES = {
     "date": (
-        "date, published, publication date, published date, publish date, date published, published at, published on, "
+        "published, publication date, published date, publish date, date published, published at, published on, "
         "pub date, web publication date, date publish, publishing date, first publication date, publication datetime, "
         "published datetime, published utc, pub time, published time, publish time, article date, news date, "
-        "release date, date posted, post date, date time, time, timestamp, day, posted, posted at, created at, "
+        "date, release date, date posted, post date, date time, time, timestamp, day, posted, posted at, created at, "
         "created, created utc, first created, seen date, datum, fecha, дата, year"
     ),
     "text": (
@@ -31,7 +33,7 @@ _USUAL_NAMES = {
         "title, headline, web title, article title, heading, headline main, headline text, headlines, news title, "
         "news headline, head, titel, überschrift, titre, titulo, título, titular, titolo, tytuł, заголовок"
     ),
-    "url": "url, link, web url, article url, document url, responded url, source url, permalink, href",
+    "url": "url, link, web url, article url, document url, responded url, permalink, href, source url",
     "id": "id, article id, doc id, uuid, guid",
     "outlet": "source name, source, media name, publisher",
 }
@@ -65,9 +67,21 @@ class Reading:
     @cached_property
     def columns(self) -> Columns:
         """The columns of a table of articles. Only those that the user named are required by name."""
-        named = {name: (value,) for name in _USUAL_NAMES if (value := getattr(self, f"{name}_column", None))}
-        usual = {name: tuple(names.split(", ")) for name, names in _USUAL_NAMES.items() if name not in named}
+        named = {name: [value] for name in _USUAL_NAMES if (value := getattr(self, f"{name}_column", None))}
+        usual = {name: names.split(", ") for name, names in _USUAL_NAMES.items() if name not in named}
         return Columns(usual | named, tuple(usual), "Name the columns with --date-column and --text-column")
+
+
+class File(NamedTuple):
+    """A file to read articles from, with the user's options."""
+
+    path: Path
+    data: bytes
+    reading: Reading
+
+    def text(self) -> str:
+        """Decodes the file."""
+        return decoded(self.data, self.path, self.reading.encoding)
 
 
 class Record(NamedTuple):
@@ -89,3 +103,7 @@ class Record(NamedTuple):
     """What the rough date is, for messages."""
     name: str = ""
     """For an article that is a file by itself, its path within the folder."""
+
+
+Found = list[Record] | Record
+"""What a reader gives: one record for a file that is one article, and a list for any other."""

@@ -7,40 +7,47 @@ from pathlib import Path
 from typing import Any
 
 from tls_assets import limits
-from tls_assets.corpus.days import written_dates
+from tls_assets.corpus.days import is_date
 from tls_assets.corpus.readers.exports import split_export
-from tls_assets.corpus.readers.layout import OTHER_STORIES, dates_below_headline, is_credit_line
-from tls_assets.corpus.readers.markup import BESIDE_THE_TEXT, html_text, html_tree
-from tls_assets.corpus.readers.records import Reading, Record
+from tls_assets.corpus.readers.layout import OTHER_STORIES, dates_below_headline, is_credit_line, labelled_date
+from tls_assets.text.markup import BESIDE_THE_TEXT, html_text, html_tree
+from tls_assets.corpus.readers.records import File, Found, Record
 from tls_assets.text.decoding import library_errors
 
 _HEADINGS = ("h2", "h3", "h4", "h5", "h6")
 _GOES_ON = re.compile(r"[,'’]| ?[a-z(]")
 _TEASER_LENGTH = 400
 _NO_LEAD = re.compile(r"caption|credit|byline|author|share|social|newsletter|promo|cookie|consent|notice|subscri", re.I)
-_PUBLICATION = re.compile(r"(?i)publish|pub[-_.]?date|publication|issued|created|(?:^|[._:])date$")
+_PUBLICATION = re.compile(r"(?i)(?<!re)publish(?!er)|pub[-_.]?date|publication|issued|created|(?:^|[._:])date$")
 _MODIFICATION = re.compile(r"(?i)modif|updat|revis|copyright")
 _IN_LINKED_DATA = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')
+_OF_ANOTHER_THING = re.compile(r'\{[^{}]{0,999}?"@type"\s*:\s*"(?:WebSite|\w*Object|Comment|Person)"[^{}]*\}')
+_SAVED_FROM = re.compile(r"<!--[^>]*?(?:saved from url=\(\d+\)|\burl: )(https?://\S+)")
+# Captions, and text that is deleted or hidden within a paragraph. A whole hidden block may be a paywall's.
+_NO_TEXT = """//figcaption | //*[contains(@class, 'caption')][not(.//h1)][count(.//p) < 3] | //del | //s
+    | //p//*[@hidden or contains(translate(@style, ' ', ''), 'display:none')]"""
 # The extractor's extensive search would take any year on the page for the date, and it would refuse dates after today.
 _DATES = {"extensive_search": False, "original_date": True, "max_date": "2100-01-01", "min_date": "1800-01-01"}
 
 
-def read(text: str, path: Path, reading: Reading) -> list[Record] | Record:
+def read(file: File) -> Found:
     """Gives the articles of an export, or else the page's article."""
+    text, path = file.text(), file.path
     limits.check_count(text.count("<"), limits.TAGS, "tags", path)
     with library_errors(path, "a page"):
         root = html_tree(text)
         # Factiva's articles stand among the controls of its site.
         parts = [part for part in root.iter("div") if re.fullmatch(r"article \w+Article", part.get("class", ""))]
         visible = "\n\n".join(html_text(deepcopy(part)) for part in parts or [root])
-        return split_export(visible, path) or _article(root, path)
+        saved_from = _SAVED_FROM.search(text[:2000])
+        return split_export(visible, path) or _article(root, path, saved_from[1] if saved_from else None)
 
 
-def _article(root: Any, path: Path) -> Record:
+def _article(root: Any, path: Path, url: str | None) -> Record:
     from trafilatura import bare_extraction
 
     published, updated = _stated_dates(root)
-    for element in _surroundings(root):
+    for element in [*root.xpath(_NO_TEXT), *_surroundings(root)]:
         if element.getparent() is not None:
             element.drop_tree()
     # Some sites lay the article itself out as an aside.
@@ -57,7 +64,8 @@ def _article(root: Any, path: Path) -> Record:
     # The extractor takes a lead for a teaser, if that is what the site calls the part before its paywall.
     flowing = " ".join(" ".join(lines).split())
     lead = takewhile(lambda paragraph: paragraph[:40] not in flowing, opening)
-    record = Record(str(path), published, found.title, ["\n".join([*lead, *lines])], found.url, outlet=found.sitename)
+    text = "\n".join([*lead, *lines])
+    record = Record(str(path), published, found.title, [text], found.url or url, outlet=found.sitename)
     if updated:
         return record._replace(rough_date=updated, rough_source="the last update")
     # The extractor makes 1 January of a copyright's year.
@@ -72,9 +80,10 @@ def _stated_dates(root: Any) -> tuple[str | None, str | None]:
     ]
     updates = [value for name, value in tags if _MODIFICATION.search(name)]
     named = [(name, value) for name, value in tags if _PUBLICATION.search(name) and not _MODIFICATION.search(name)]
+    linked_data = " ".join(root.xpath("//script[contains(@type, 'json')]/text()"))
     stated = [
         *(value for name, value in named if "pub" in name.lower()),
-        *_IN_LINKED_DATA.findall(" ".join(root.xpath("//script[contains(@type, 'json')]/text()"))),
+        *_IN_LINKED_DATA.findall(_OF_ANOTHER_THING.sub("", linked_data)),
     ]
     # The site's own bar, above the article, shows the day on which the page was saved.
     headline = _headline(root)
@@ -87,11 +96,12 @@ def _stated_dates(root: Any) -> tuple[str | None, str | None]:
     lines = html_text(article).replace("\n\n", "\n").split("\n")
     start = lines.index(_text(headline)) if article.tag == "html" and _text(headline) in lines else 0
     published, updated = dates_below_headline([line for line in lines[start:] if line != _text(headline)])
+    published = published or labelled_date(lines[max(0, start - 3) : start])
     return _first_date([*stated, published, *(value for _, value in named)]), _first_date([*updates, updated])
 
 
 def _first_date(values: list[str | None]) -> str | None:
-    return next((value for value in values if value and any(written_dates(value[:100]))), None)
+    return next((value for value in values if value and (is_date(value[:50]) or re.fullmatch(r"\d{8,14}", value))), None)
 
 
 def _headline(root: Any) -> Any:

@@ -3,6 +3,8 @@
 import re
 from itertools import pairwise
 
+import regex
+
 from tls_assets.corpus.readers.layout import body_text, date_line, paragraphs
 from tls_assets.corpus.readers.records import Record
 
@@ -17,14 +19,17 @@ _NOT_A_HEADLINE = re.compile(
     r"Factiva|Dow Jones|Factiva Dow Jones|Page \d+ of \d+.*|https?://\S+|(?:By|Von|Par|Por) [A-Z].*|Skip to .*|.*@.*"
     r"|.*\b(?i:correspondents?|reporters?|editor|writers?)(?: in [A-Z].*)?"
 )
-_HEAD, _ABOVE = 16, 5
+_NAME = r"\p{Lu}[\w.'’-]*+(?: (?:(?:de[lnr]?|la|le|van|von|al|bin|da|di) ){0,2}\p{Lu}[\w.'’-]*+){1,3}"
+_AUTHORS = regex.compile(rf"{_NAME}(?:(?:,|;| and| &| und| et| in| for) .*)?|(?:From|Compiled|Staff|With) .*")
+_HEAD, _ABOVE, _WHOLE_NUMBER = 16, 5, 25
 
 
 def articles(text: str) -> list[Record]:
     """Gives a record for each article, and none if the text is no export of Factiva."""
     *pieces, rest = _END.split(text)
     parts = [paragraphs(part) for part in pieces[::2]]
-    if not any(_WORDS.search(block) for blocks in parts for block in blocks[: 9 * _HEAD]):
+    has_lengths = any(_WORDS.search(block) for blocks in parts for block in blocks[: 9 * _HEAD])
+    if not has_lengths and all(len(number) != _WHOLE_NUMBER for number in pieces[1::2]):
         return []
     # A download that broke off ends without a number. A whole one ends with a summary of the search.
     if any(_WORDS.fullmatch(line.removeprefix("WC ")) for block in paragraphs(rest) for line in block.split("\n")):
@@ -46,7 +51,7 @@ def _coded(blocks: list[str]) -> Record | None:
             fields.setdefault(code, value)
     if "PD" not in fields:
         return None
-    body = paragraphs(f"{fields.get('LP', '')}\n\n{fields.get('TD', '')}")
+    body = f"{fields.get('LP', '')}\n\n{fields.get('TD', '')}"
     return Record("", fields["PD"].strip(), fields.get("HD"), [body_text(body)])
 
 
@@ -65,18 +70,12 @@ def _plain(blocks: list[str]) -> Record:
     if end is None or rights == end + 1:
         end = rights or max(at, length)
     names = [line for line in head[: min(at, length)] if not _NOT_A_HEADLINE.fullmatch(line)]
-    # Nothing marks the headline, but it says more than a section's name or a list of authors.
-    title = max(names or head[: min(at, length)], key=_substance, default=None)
+    # Nothing marks the headline. It stands below a section's name, and above any authors.
+    worded = [line for line in names if " " in line and not _AUTHORS.fullmatch(line)]
+    title = worded[-1] if worded else max(names or head[: min(at, length)], key=len, default=None)
     body = "".join(("\n" if n == before else "\n\n") + line for (before, _), (n, line) in pairwise(lines[end:]))
     kept = paragraphs(body)
     # The publisher's name closes it.
     if len(kept) > 1 and len(kept[-1]) < 60 and kept[-1].istitle():
         del kept[-1]
-    return Record("", date, title, [body_text(kept)])
-
-
-def _substance(line: str) -> tuple[bool, int]:
-    """Ranks a line as a headline: many words, mostly in lower case, and no list of names."""
-    words = line.split()
-    is_a_list_of_names = len(words) < 8 and "and" in words and sum(word.islower() for word in words) == 1
-    return not is_a_list_of_names, len(words) + sum(word.islower() for word in words)
+    return Record("", date, title, [body_text("\n\n".join(kept))])

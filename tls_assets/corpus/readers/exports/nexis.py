@@ -24,6 +24,7 @@ _BELOW = re.compile(
     re.M,
 )
 _EDITION = re.compile(r"\b(?:edition|ausgabe|correction appended)\b|^Copyright |All Rights Reserved", re.I)
+_COVER = re.compile(r"(?:Job Number|Date and Time):|Documents? \(\d+\)")
 _PAGE_NUMBER = re.compile(r"Page \d* ?of ?\d*")
 _HEAD, _HEADLINE_AND_OUTLETS = 12, 4
 
@@ -66,7 +67,7 @@ def uni_articles(text: str) -> list[Record]:
 
 
 def _uni(text: str) -> Record:
-    above, below = (*_BODY.split(text, maxsplit=1), "")[:2]
+    above, below = (_BODY if _BODY.search(text) else _LENGTH).split(text, maxsplit=1)
     head = [line for line in above.split("\n") if line and not _PAGE_NUMBER.fullmatch(line)]
     at, date = next(((n, date) for n in range(len(head))[::-1] if (date := leading_date(head[n]))), (2, None))
     title = _headline(head[:at])
@@ -81,7 +82,8 @@ def _headline(lines: list[str]) -> int:
         return 0
     near = range(max(0, len(lines) - _HEADLINE_AND_OUTLETS - 1), len(lines) - 1)
     listed = {found[1] for line in lines if (found := re.fullmatch(r"\d+\. ?(.+)", line))}
-    return next((n for n in near if lines[n] in listed or ADDRESS.match(lines[n + 1])), len(lines) - 2)
+    marked = [n for n in near if lines[n] in listed or ADDRESS.match(lines[n + 1])]
+    return next(iter(marked or [n for n in near[::-1] if n and _COVER.match(lines[n - 1])]), len(lines) - 2)
 
 
 def _parted(blocks: list[str]) -> tuple[str, dict[str, str]]:
@@ -89,4 +91,4 @@ def _parted(blocks: list[str]) -> tuple[str, dict[str, str]]:
     text = "\n\n".join(blocks)
     end = found.start() if (found := _BELOW.search(text)) else len(text)
     fields = re.findall(r"(?m)^([\w-]+): ?(.*)", text[end:])
-    return body_text([text[:end]]), {name.upper(): value for name, value in fields}
+    return body_text(text[:end]), {name.upper(): value for name, value in fields}

@@ -9,7 +9,7 @@ _TAG = re.compile(
     re.I,
 )
 _MARKDOWN = re.compile(r"\]\(https?://|(?<![\w*])\*\*\w[^*\n]{0,200}\*\*|^#{1,4} \w.*\n\n", re.M)
-_UNSEEN = ("head", "script", "style", "noscript", "figure", "figcaption", "iframe", "button", "svg", "del")
+UNSEEN = ("head", "script", "style", "noscript", "figure", "figcaption", "iframe", "button", "svg", "del", "s")
 BESIDE_THE_TEXT = ("nav", "aside", "footer")
 _BLOCKS = ("p", "div", "li", "tr", "dt", "dd", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "section", "article")
 # Line breaks in the source mean nothing, so real ones are marked with characters that text doesn't hold.
@@ -40,7 +40,7 @@ def html_text(root: Any) -> str:
     """Gives the visible text of a tree, with an empty line between paragraphs. The tree is used up."""
     from lxml.etree import iterwalk, strip_elements
 
-    strip_elements(root, *_UNSEEN, *BESIDE_THE_TEXT, with_tail=False)
+    strip_elements(root, *UNSEEN, *BESIDE_THE_TEXT, with_tail=False)
     marks = dict.fromkeys(_BLOCKS, _PARAGRAPH) | {"br": _LINE, "td": " ", "th": " "}
     pieces = []
     for event, element in iterwalk(root, events=("start", "end")):
@@ -49,6 +49,18 @@ def html_text(root: Any) -> str:
     flowing = " ".join("".join(filter(None, pieces)).split())
     blocks = ("\n".join(line.strip() for line in block.split(_LINE)).strip() for block in flowing.split(_PARAGRAPH))
     return "\n\n".join(filter(None, blocks))
+
+
+def page_lines(text: str) -> tuple[str, list[str]]:
+    """Gives the heading and the lines of a page that lists dated entries. A dash follows a date's cell or tag."""
+    root = html_tree(text)
+    title = " ".join(root.xpath("string(//h1)").split() or root.xpath("string(//title)").split())
+    # These hold the sources on our own pages.
+    for part in root.xpath("//details[summary/time]/*[not(self::summary)] | //summary[time]//*[self::sup or @class='note']"):
+        part.drop_tree()
+    for label in root.xpath("//td[1] | //th[1] | //summary/time"):
+        label.tail = f" - {label.tail or ''}"
+    return title, html_text(root).split("\n")
 
 
 def markdown_text(text: str) -> str:

@@ -269,6 +269,18 @@ EXPORTS = {
     ),
     "proquest-caption.txt": PROQUEST.replace("Credit: Ann Lee", "CAPTION: The ferry lay on the rocks on May 5, 2021."),
     "proquest-spaces.txt": PROQUEST.replace("date: May", "date: Ma y").replace("Full text", "Full te xt"),
+    "proquest-spaced-rule.txt": PROQUEST.replace("_" * 60, "_" * 9 + " " + "_" * 50),
+    "proquest-caption-first.txt": PROQUEST.replace("Full text: ", "Full text: Caption: The ferry lay there.\n"),
+    "nexis-cover-without-list.txt": NEXIS_UNI.replace("\nThe Sound Post\n", "\nBlogwire\nHarbour Notes\n").replace(
+        each("{n}. {title}\nNews\n"), ""
+    ),
+    "nexis-without-body-line.txt": NEXIS_UNI.replace("Body\n", "", 1),
+    "factiva-wrapped-at-names.txt": FACTIVA.replace("Head on ", "Head on\n\n").replace(
+        "\n\nSound Media", "\n\nPage 1 of 2 © 2021 Factiva, Inc. All rights reserved.\n\nSound Media"
+    ),
+    "factiva-long-section.txt": FACTIVA.replace("Local News", "News of the town, the coast and all of the islands"),
+    "factiva-many-authors.txt": FACTIVA.replace("Ann Lee and Bo Wu", "Ann Lee, Cy van der Berg and Bo de la Cruz"),
+    "factiva-without-lengths.txt": FACTIVA.replace("35 words\n", ""),
     "factiva.txt": FACTIVA,
     "factiva.rtf": as_rtf(FACTIVA),
     "factiva.html": "<html><h1>Factiva</h1>" + "".join(f"<div>{line}</div>" for line in FACTIVA.split("\n")),

@@ -45,7 +45,7 @@ def table(separator=",", header=HEADER, spelling=str, above=()):
 
 def workbook():
     book, saved = openpyxl.Workbook(), io.BytesIO()
-    book.active.append(["Notes on this file"])
+    book.active.append(["Saved from the archive", date(2020, 5, 1)])
     sheet = book.create_sheet("News")
     for row in (["Press review"], [], ["Published", "Headline", "Body"], ARTICLES[0], [], *ARTICLES[1:]):
         sheet.append(row)
@@ -84,6 +84,12 @@ FILES = {
     "unix.csv": table(spelling=lambda day: (day - date(1970, 1, 1)).days * 86_400_000).encode(),
     "book.xlsx": workbook(),
     "book.xls": old_workbook(["Press review"], HEADER, *ARTICLES),
+    "text.xls": table("\t").encode(),
+    "page.xls": (
+        "<table><tr><td>" + "<tr><td>".join("<td>".join(map(str, row)) for row in (HEADER, *ARTICLES))
+    ).encode(),
+    "outside.zip": zipped({"../a.csv": table()}),
+    "columns.json": json.dumps({name: [record[name] for record in RECORDS] for name in HEADER}).encode(),
     "packed.zip": zipped({"__MACOSX/._a.csv": "x", "news/a.csv": table()}),
     "list.json": json.dumps(RECORDS[::-1], indent=1).encode(),
     "api.json": json.dumps({"status": "ok", "articles": RECORDS}).encode(),
@@ -169,7 +175,7 @@ def test_keywords_are_whole_words_in_any_case():
             "line 2: a quotation mark opens a cell",
         ),
         ("shared.xls", old_workbook(HEADER, *[["x" * 10_000]] * 6), "unpacks to more than"),
-        ("fake.xlsx", b"date,text", "not a workbook"),
+        ("fake.xlsx", b"PK\3\4date,text", "not a workbook"),
         ("scan.pdf", b"%PDF", "not a PDF"),
         ("old.doc", b"text", "CSV, TSV"),
     ],

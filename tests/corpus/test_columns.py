@@ -6,7 +6,7 @@ from datetime import date
 
 import pytest
 from ferry import NEWS_API, RIGHT, each, read, saved
-from messages import warns
+from messages import logged_warnings, warns
 
 from tls_assets.corpus.articles import read_articles
 from tls_assets.corpus.readers.records import Reading
@@ -29,7 +29,11 @@ def first(column, **record):
         ("year,month,day,date", "2020,1,1,{day}"),
         ("pub_year,pub_month,pub_day", "{day:%Y,%m,%d}"),
         ("Tag,Monat,Jahr", "{day:%d,%m,%Y}"),
+        ("Y,M,D", "{day:%Y,%m,%d}"),
+        ("year,date", "{day:%Y,%B} {day.day}"),
         ("time,day", "09:30,{day}"),
+        ("date,published_at", "2021-07-02,{day}"),
+        ("date_added,link", "2021-07-02,https://a.example/{day:%Y}/{day.month}/{day.day}/ferry"),
         ("date_scraped,published", "2021-07-02,{day}"),
         ("Last.seen.date,href", "2021-07-02,/{day:%Y/%m/%d}/ferry/index.html"),
         ("link", "https://a.example/world/{day:%Y/%b/%d}/ferry"),
@@ -47,10 +51,53 @@ def test_a_column_of_dates_is_known_by_what_it_holds(tmp_path):
         )
 
 
-def test_a_column_of_addresses_is_known_by_what_it_holds():
-    assert (
-        first("url", top_image="https://a.example/1.jpg", article_link="https://a.example/1") == "https://a.example/1"
-    )
+@pytest.mark.parametrize("header", ["Tarih;Başlık;İçerik\n", ""])
+def test_a_table_with_unknown_names_or_none_is_read_by_what_it_holds(tmp_path, header):
+    path = saved(tmp_path, "a.csv", header + each("{day};{title};{lead} {rest}\n"))
+    with logged_warnings() as said:
+        assert read(path) == RIGHT
+    assert [line.rpartition(" ")[2] for line in said] == ["--date-column", "--title-column", "--text-column"]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"top_image": "https://a.example/1.jpg", "article_link": "https://a.example/1"},
+        {"source_url": "https://a.example", "page": "https://a.example/1"},
+        {"link": "Read", "where": "https://a.example/1"},
+        {"link": '=HYPERLINK("https://a.example/1","Read")'},
+        {"link": "https://mail.example/safe?url=https%3A%2F%2Fa.example%2F1&id=2"},
+    ],
+)
+def test_the_articles_own_address_is_found(cells):
+    assert first("url", **cells) == "https://a.example/1"
+
+
+def test_a_librarys_proxy_stays_in_an_address():
+    assert first("url", url=(url := "https://library.example/login?url=https://a.example/1")) == url
+
+
+def test_a_name_that_closes_many_headlines_is_the_sites():
+    assert read([{"date": day, "title": f"{title} - Sound Post", "text": text} for day, title, text in RIGHT]) == RIGHT
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [r"Zoë’s boat sank.\nShe swam.", r"Zo\u00eb\u2019s boat sank.\r\nShe swam.", "Zoë’s boat sank._x000D_\nShe swam."],
+)
+def test_escapes_that_a_scraper_left_are_undone(cell):
+    assert first("text", text=cell) == first("text", text=repr(cell.encode())) == "Zoë’s boat sank.\nShe swam."
+
+
+def test_a_relative_date_counts_from_the_day_of_scraping():
+    with warns("doubtful day: counted back from the column 'scraped_at'"):
+        assert first("published", date="2 days ago", scraped_at="2021-05-05 12:00") == DAY
+
+
+def test_short_headlines_are_not_in_the_language_of_another_script():
+    titles = ["Паром сел на мель у мыса", "Tugs free Halcyon"]
+    corpus = read_articles([{"date": DAY, "title": title} for title in titles], Reading(), Counter())
+    assert dict(corpus.select("title", "language").rows()) == {titles[0]: "ru", titles[1]: None}
 
 
 def test_an_alert_gives_the_articles_own_headline_and_address(tmp_path):
@@ -91,7 +138,12 @@ def test_tab_separated_text_may_open_a_quotation_that_it_never_closes(tmp_path):
 
 @pytest.mark.parametrize(
     "answer",
-    [{"totalResults": 4312, "articles": NEWS_API}, {"response": {"meta": {"hits": 4312}, "docs": NEWS_API}}],
+    [
+        {"totalResults": 4312, "articles": NEWS_API},
+        {"total_results": "4312", "data": NEWS_API},
+        {"response": {"meta": {"hits": 4312}, "docs": NEWS_API}},
+        {"hits": {"total": {"value": 4312}, "hits": NEWS_API}},
+    ],
 )
 def test_the_first_page_of_an_answer_is_pointed_out(tmp_path, answer):
     with warns("holds 3 of the 4,312 results"):
@@ -103,7 +155,7 @@ def test_the_first_page_of_an_answer_is_pointed_out(tmp_path, answer):
     [
         ("The Sound Post", "", "3 of 3 articles have the headline 'The Sound Post'"),
         (None, "\nLoad-Date: July 1, 2021", "3 of 3 texts hold a field such as 'Load-Date:'"),
-        (None, "\nTugs come\n4 May 2021\nThey came.\nTugs go\n5 May 2021\nThey left.", "like several articles"),
+        (None, "\nTugs come at last\n4 May 2021 | Sound Post\nThey came.", "like several articles"),
         (None, "\nDate: 4 May 2021\nTugs came.\nDate: 5 May 2021\nThey left.", "like several articles"),
     ],
 )
@@ -117,3 +169,10 @@ def test_a_date_column_that_lags_behind_the_addresses_yields_to_them():
     with warns("later than the articles' addresses show"):
         assert [day for day, _, _ in read(records)] == [day for day, _, _ in RIGHT]
     assert {day for day, _, _ in read(records, date_column="date")} == {date(2021, 7, 2)}
+
+
+def test_stamps_of_one_moment_yield_to_the_addresses():
+    links = [f"https://a.example/2021/05/0{day}/ferry" for day in (3, 4)]
+    with warns("later than the articles' addresses show"):
+        found = read([{"date": "2021-05-05 20:55:45.87", "title": link[-8:], "url": link} for link in links])
+    assert [day.day for day, _, _ in found] == [3, 4]

@@ -91,6 +91,7 @@ def test_dots_alone_are_taken_for_day_first_with_a_warning():
         ((0, 3, 8, 16, 28, 100), []),
         ((0, 400, 900, 1500, 3000), []),
         ((0, 3, 400), []),
+        ((-90_000, 0), [-90_000]),
         ((0,), []),
     ],
 )
@@ -120,11 +121,20 @@ def test_a_timeline_takes_serial_dates_and_warns_of_a_mistyped_year(tmp_path):
         "Updated 5:32 PM EST, Wed July 14, 2021",
         "Published: Jul 14, 2021 10:15 AM IST | Updated: Jul 16, 2021",
         "Wed Jul 14 01:00:00 CET 2021",
+        "Updated: July 16, 2021 | Published: July 14, 2021",
+        "\u200e14\u200e/\u200e7\u200e/\u200e2021",
+        "2021–07–14",
+        "44391,5",
         1626255000,
     ],
 )
 def test_a_date_as_sites_and_programs_write_it(written):
     assert days(written) == ["2021-07-14"]
+
+
+@pytest.mark.parametrize("zero", ["1970-01-01 00:00:00", "1899-12-30", "1900-01-01"])
+def test_a_programs_zero_is_no_date(zero):
+    assert days(zero, "2021-07-14") == ["2021-07-14"]
 
 
 def test_spaces_in_a_date_change_nothing():

@@ -37,6 +37,8 @@ def word_file(*paragraphs, links=""):
         f"<moveFrom>{run('soon ')}</moveFrom><smartTag>{run('not ')}</smartTag>",
         f"<sdt><sdtContent>{run('not ')}</sdtContent></sdt>",
         f"<r><rPr><vanish/></rPr><t>surely </t></r><fldSimple>{run('not ')}</fldSimple>",
+        f"<r><rPr><strike/></rPr><t>surely </t></r><pPr><rPr><del/></rPr></pPr></p><p>{run('not ')}",
+        f"<sdt><sdtPr><showingPlcHdr/></sdtPr>{run('Click here')}</sdt>{run('not ')}",
     ],
 )
 def test_a_word_file_reads_as_if_its_changes_were_accepted(tmp_path, middle):
@@ -44,8 +46,9 @@ def test_a_word_file_reads_as_if_its_changes_were_accepted(tmp_path, middle):
     assert read(saved(tmp_path, "a.docx", content)) == [(DAY, "Minister stays", "She did not resign.")]
 
 
-def test_deleted_text_in_rtf_is_left_out(tmp_path):
-    content = r"{\rtf1 Minister stays\par 3 May 2021\par She did {\deleted\revauthdel1 indeed }{\revised not }resign.}"
+@pytest.mark.parametrize("gone", [r"{\deleted\revauthdel1 indeed }", r"\deleted indeed \deleted0 ", r"{\v surely }"])
+def test_deleted_text_in_rtf_is_left_out(tmp_path, gone):
+    content = r"{\rtf1 Minister stays\par 3 May 2021\par She did " + gone + r"{\revised not }resign.}"
     assert read(saved(tmp_path, "a.rtf", content))[0][2] == "She did not resign."
 
 
@@ -62,6 +65,7 @@ def page(head="", above="", byline=""):
     return f"<html><head><title>{TITLE}</title>{head}</head><body>{above}{article}</body></html>"
 
 
+LINKED_DATA = '<script type="application/ld+json">[%s]</script>'
 MODIFIED = '<meta property="article:modified_time" content="2022-11-20T10:00:00Z">'
 
 
@@ -73,6 +77,19 @@ MODIFIED = '<meta property="article:modified_time" content="2022-11-20T10:00:00Z
         ("a.html", page(MODIFIED, byline='<time datetime="2021-05-03T09:00:00Z">Two hours ago</time>')),
         ("a.html", page(MODIFIED + '<script type="application/ld+json">{"datePublished": "2021-05-03"}</script>')),
         ("a.html", page(MODIFIED + '<link rel="canonical" href="https://a.example/2021/05/03/ferry">')),
+        (
+            "a.html",
+            page(MODIFIED + '<meta name="republished" content="2022-01-09"><meta name="pubdate" content="20210503">'),
+        ),
+        (
+            "a.html",
+            page(LINKED_DATA % '{"@type": "WebSite", "datePublished": "2009-01-05"}, {"datePublished": "2021-05-03"}'),
+        ),
+        ("a.html", "<!-- saved from url=(0034)https://a.example/2021/05/03/ferry -->" + page(MODIFIED)),
+        ("2021-05-03.html", page(byline="<div class='wp-caption'><p>The ferry left port on May 5, 2019.</p></div>")),
+        ("a.md", f"---\ntitle: {TITLE}\ncreated: 2022-01-09\npublished: 2021-05-03\n---\n{LEAD} {FILLER}"),
+        ("a.txt", "Home\nNews\nSport\n" * 3 + f"{TITLE}\nPublished 3 May 2021\n\n{LEAD} {FILLER}"),
+        ("a.txt", f"02.07.21, 09:31 {TITLE}\n{TITLE}\n3 May 2021\n\n{LEAD} {FILLER}"),
         ("2022-01-09.html", page(byline="<p>Montag, 3. Mai 2021</p>")),
         ("2021-05-03.html", page(MODIFIED)),
         ("2021-05-03.html", page('<meta itemprop="copyrightYear" content="2026">')),
@@ -90,6 +107,17 @@ MODIFIED = '<meta property="article:modified_time" content="2022-11-20T10:00:00Z
 )
 def test_a_stated_day_or_the_files_name_beats_a_guess(tmp_path, name, content):
     assert read(saved(tmp_path, name, content)) == [(DAY, TITLE, f"{LEAD} {FILLER.strip()}")]
+
+
+def test_a_dateline_dates_a_file_that_states_no_other_day(tmp_path):
+    assert read(saved(tmp_path, "a.txt", f"{TITLE}\n\nSKERRY, May 3, 2021 (Wire) - {LEAD}"))[0][0] == DAY
+
+
+def test_a_page_loses_its_deleted_and_hidden_words(tmp_path):
+    content = page(
+        byline="<p>She did <del>indeed</del> <ins>not</ins><b hidden> quite</b> resign from her post on the board.</p>"
+    )
+    assert "She did not resign" in read(saved(tmp_path, "2021-05-03.html", content))[0][2]
 
 
 def test_a_page_with_only_a_modified_time_is_doubtful(tmp_path):

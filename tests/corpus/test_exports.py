@@ -219,7 +219,7 @@ REPEATED = '<table><table-row number-rows-repeated="999999"><table-cell><p>x</p>
         ("packed.pdf", b"1 0 obj<<>>stream\n" + zlib.compress(bytes(10_000_001)), "unpacks to more than"),
         ("long.pdf", as_pdf([], [], []), "limit of 2 pages"),
         ("other.zip", b"text", "not a zip file"),
-        ("other.xls", b"text", "not a workbook"),
+        ("other.xls", b"\xd0\xcf\x11\xe0text", "not a workbook"),
         ("other.docx", zipped({"a.txt": ""}), "not a Word file"),
         ("other.rtf", b"text", "not RTF"),
     ],

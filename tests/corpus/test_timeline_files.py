@@ -4,6 +4,7 @@ from datetime import date
 
 import openpyxl
 import pytest
+from ferry import each, saved
 from messages import warns
 
 from tls_assets import InputError, read_timeline
@@ -111,12 +112,38 @@ def rows(template, between="\n"):
             )
             + "]}",
         ),
+        ("a.txt", rows("{day} {text}")),
+        ("a.txt", "2020\n" + rows("{day:%B} {day.day}: {text}")),
+        ("a.md", "## 1 March 2020\n- Café opens.\n- It rains, hard.\n\n## 25 March 2020\n* It ends."),
+        ("a.csv", "Datum;Ereignis\n" + rows("{day:%d.%m.%Y};{text}")),
+        ("a.csv", rows('{day},"{text}"')),
+        ("a.csv", "date,text,action\n2020-03-02,Gone.,drop\n" + rows('{day},"{text}",')),
+        ("a.csv", "Year,Month,Day,Headline,Text,Type\n,,,Café,,title\n" + rows('{day:%Y,%m,%d},News,"<p>{text}</p>",')),
+        ("a.html", "<table>" + rows("<tr><td>{day:%d %b %Y}<td>{text}")),
+        ("a.json", '{"topic": "x", "answer": [' + rows('{{"start": "{day}", "events": ["{text}"]}}', ",") + "]}"),
         ("a.txt", unicodedata.normalize("NFD", CLEAN)),
     ],
 )
 def test_the_timelines_that_people_and_models_write(tmp_path, name, text):
     (tmp_path / name).write_text(text)
     assert read_timeline(tmp_path / name) == EXPECTED
+
+
+def test_a_listed_line_without_a_single_date_is_counted(tmp_path):
+    (tmp_path / "a.txt").write_text(rows("{day}: {text}") + "\nMarch 26-28, 2020: It drags on.")
+    with warns("1 lines that open with no single date skipped"):
+        assert read_timeline(tmp_path / "a.txt") == EXPECTED
+
+
+@pytest.mark.usefixtures("no_stray_warnings")
+def test_every_format_that_we_export_is_read_back(tls, tmp_path):
+    saved(tmp_path, "news.csv", "date,title,text\n" + each('{day},{title},"{lead} {rest}"\n'))
+    names = {"tilse": "a.txt", "text": "b.txt", "markdown": "a.md", "timelinejs": "b.json", "review": "a.review.html"}
+    names |= {style: f"a.{style}" for style in ("json", "jsonl", "csv", "html", "docx", "xlsx")}
+    for style, name in names.items():
+        assert tls("summarize", "news.csv", "--format", style, "-o", name).code == 0
+        assert read_timeline(tmp_path / name) == read_timeline(tmp_path / "a.txt"), style
+    assert len(read_timeline(tmp_path / "a.txt")) == 3
 
 
 def test_a_workbook(tmp_path):

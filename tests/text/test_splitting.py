@@ -22,6 +22,7 @@ LONG = "The harbour master opened an inquiry into the loss of the ferry, " * 2 +
         ["Marl 's ferry sank .", "The divers ' boat came ."],
         ["The party lost in Alder-St. Brenna, its oldest seat.", "It lives on Main St.", "The mayor left."],
         ["Ex-Gov. Lee met Lt.-Gen. Marl and Cllr. Toft in Sault Ste. Marie.", "They left for Ft. Keld."],
+        ["It sailed from Ste.-Anne to Pt. Alder.", "It sank."],
         ["It sank in May.", "Toft said no.", "Police came."],
         ['"Who did it?" Lee asked.', "Nobody knew."],
         ["The mayor lays a wreath. Photograph: Ada Lind/Getty Images"],

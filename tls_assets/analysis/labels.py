@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from tls_assets.corpus.tables import Columns, read_table
+from tls_assets.corpus.columns import Columns
+from tls_assets.corpus.tables import read_table
 from tls_assets.errors import InputError
 from tls_assets.files import write_whole
 from tls_assets.methods.tables import Row
@@ -15,7 +16,6 @@ from tls_assets.metrics.audit import correlation, kappa, parse_label
 from tls_assets.output import csv_text
 from tls_assets.scoring.schemas import JUDGE
 from tls_assets.text.cleaning import as_prose
-from tls_assets.text.decoding import read_text
 from tls_assets.warehouse.catalogue import query, records
 from tls_assets.warehouse.ledger import LABELS, Ledger
 from tls_assets.warehouse.workspace import Workspace
@@ -96,8 +96,8 @@ def import_sheet(workspace: Workspace, path: Path, labeller: str) -> tuple[int, 
         raise InputError("--by: name the person who labelled the sheet")
     known = {pair for (pair,) in query(workspace, "SELECT DISTINCT pair FROM alignments_history")[1]}
     known |= {row["pair"] for sheet in _exported(workspace).newest_first() for row in sheet}
-    rows = read_table(read_text(path), path, Columns({"pair": ("pair",), "same": ("same", "label")}))
-    filled = [(f"{path}, line {line}", row) for line, row in rows if row["same"]]
+    rows = read_table(path, Columns({"pair": ("pair",), "same": ("same", "label")}))
+    filled = [(place, row) for place, row in rows if row["same"]]
     labels: dict[str, bool] = {}
     for place, row in filled:
         if (pair := row["pair"].lower()) not in known:

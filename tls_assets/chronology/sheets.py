@@ -14,10 +14,10 @@ from pydantic import TypeAdapter, ValidationError
 from tls_assets.chronology.citing import source_of
 from tls_assets.chronology.document import entry_id, short_hash
 from tls_assets.chronology.merging import Edits, Stamp, Stamps, source_mark
+from tls_assets.corpus.columns import Columns
 from tls_assets.corpus.days import AmbiguousDateError, Spelling, parse_period
 from tls_assets.corpus.readers.records import Reading
-from tls_assets.corpus.readers.spreadsheet import WORKBOOKS, sheet_tables
-from tls_assets.corpus.tables import Columns, read_cells
+from tls_assets.corpus.tables import read_tables
 from tls_assets.errors import InputError
 from tls_assets.output import from_spreadsheet, printable
 from tls_assets.period import Period
@@ -117,11 +117,7 @@ def _read_page_file(path: Path) -> Edits:
 
 def _read_rows(path: Path, reading: Reading) -> tuple[list[tuple[str, Cells]], bool]:
     """Reads each row under our names, with its place, and says whether the file has the column `id`."""
-    if suffix(path) in WORKBOOKS:
-        _, header, placed = sheet_tables(read_bytes(path), path, _COLUMNS)[0]
-    else:
-        header, numbered = read_cells(read_text(path, reading.encoding), path, _COLUMNS)
-        placed = [(f"{path}, line {n}", cells) for n, cells in numbered]
+    _, header, placed = read_tables(read_bytes(path), path, _COLUMNS, reading.encoding)[0]
     found = _COLUMNS.candidates(header)
     for n in sorted(set(range(len(header))).difference(*found.values())):
         if any(str(cells[n]).strip() for _, cells in placed):

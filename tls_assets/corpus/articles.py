@@ -12,10 +12,10 @@ import polars as pl
 from tls_assets.corpus.dataset import Article, corpus_frame
 from tls_assets.corpus.oddities import warn_of_misreading
 from tls_assets.corpus.publication_days import Stamp, local_days, stamps_of
-from tls_assets.corpus.readers.rows import from_mappings
 from tls_assets.corpus.readers.fields import address_of, as_text, body_of, shared_endings, title_of
 from tls_assets.corpus.readers.folders import read_files
 from tls_assets.corpus.readers.records import Reading, Record
+from tls_assets.corpus.readers.rows import from_mappings
 from tls_assets.errors import InputError
 from tls_assets.text.languages import ENGLISH, language_code, languages_of
 from tls_assets.text.sentences import split_sentences

@@ -74,7 +74,8 @@ class Columns:
     def missing(self, source: str, header: Sequence[str], column: str = "date") -> MissingColumnError:
         """Words the error for a header that lacks a required column, or else `column`."""
         lacking = [name for name, found in self.candidates(header).items() if not found and name not in self.optional]
-        wanted = ", nor one named ".join(" or ".join(map(repr, self.names[name][:3])) for name in lacking or [column])
+        usual = (sorted(self.names[name], key=name.__ne__)[:3] for name in lacking or [column])
+        wanted = ", nor one named ".join(" or ".join(map(repr, names)) for names in usual)
         found = f" Found: {', '.join(cell.strip()[:30] for cell in header[:20])}." if header else ""
         return MissingColumnError(f"{source}: no header has a column named {wanted}.{found} {self.advice}".strip())
 

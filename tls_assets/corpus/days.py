@@ -133,7 +133,9 @@ def labelled_dates(line: str) -> dict[str, re.Match[str]]:
     dates, end = dict[str, re.Match[str]](), 0
     for found in written_dates(line):
         label, end = line[end : found.start()], found.end()
-        dates.setdefault("updated" if UPDATED.search(label) else "published" if PUBLISHED.search(label) else "bare", found)
+        dates.setdefault(
+            "updated" if UPDATED.search(label) else "published" if PUBLISHED.search(label) else "bare", found
+        )
     return dates
 
 

@@ -57,7 +57,8 @@ def read_tables(data: bytes, path: Path, columns: Columns, encoding: str | None 
     if not (tables := [table for table in found if table]):
         top = ([str(cell) for cell in row if cell] for rows in sheets.values() for row in rows[:_HEADER_WITHIN])
         raise columns.missing(str(path), max(top, key=len, default=[]))
-    return tables
+    # A sheet of notes may hold a date too.
+    return [table for table in tables if columns.find(table.header)] or tables
 
 
 def delimited_table(text: str, path: Path, columns: Columns) -> Table:
@@ -65,23 +66,23 @@ def delimited_table(text: str, path: Path, columns: Columns) -> Table:
     # Files that were joined into one repeat their header, and its byte order mark.
     lines = [line.removeprefix("\ufeff") for line in io.StringIO(text)]
     top = top_rows(lines)
-    if (at := _start([cells for _, _, cells in top], columns)) is not None:
-        first, separator, _ = top[at]
-        if table := _table(str(path), list(_delimited_rows(lines, first, separator, path)), columns):
-            return table
-    raise columns.missing(str(path), next((cells for _, _, cells in top if len(cells) > 1), []))
+    # A sentence may hold more commas than its row has separators, so the likeliest header tells.
+    _, separator, header = max(top, key=lambda row: (len(columns.find(row[2])), len(row[2]) > 1), default=(0, ",", []))
+    top = top_rows(lines, separator)
+    at = _start([cells for _, _, cells in top], columns)
+    rows = [] if at is None else list(_delimited_rows(lines, top[at][0], separator, path))
+    if not (table := _table(str(path), rows, columns)):
+        raise columns.missing(str(path), header)
+    return table
 
 
-def top_rows(lines: Iterable[str]) -> list[tuple[int, str, list[str]]]:
-    """Splits the first lines, among which a header lies. Each comes with its number and its separator."""
+def top_rows(lines: Iterable[str], separators: str = "\t;|,") -> list[tuple[int, str, list[str]]]:
+    """Splits each of the first lines at its commonest separator. It comes with its number and that separator."""
     filled = ((n, line[:_LONGEST_HEADER]) for n, line in enumerate(lines, 1) if line.strip(' ,;\t|"\n'))
     rows = []
     for n, line in islice(filled, _HEADER_WITHIN):
-        try:
-            separator = csv.Sniffer().sniff(_QUOTED.sub("x", line), ",;\t|").delimiter
-            rows.append((n, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True))))
-        except csv.Error:
-            rows.append((n, ",", [line]))
+        separator = max(separators, key=_QUOTED.sub("", line).count)
+        rows.append((n, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True))))
     return rows
 
 

@@ -36,11 +36,14 @@ _LISTED = re.compile(
     r"(?::[*]* | [-–—|] |\t|  |(?<=[*\]]) |(?<=\d-\d\d),? )\s*(\S.*)"
 )
 _SOURCE = re.compile(r"\s*(?:> |- (?:Source|Note): ).*|.* \(\d{4}-\d\d-\d\d\)")
-_MARK = re.compile(r"(?: ?\((?:doubtful|edited by a person|no source|source changed|source gone)[^()]*\)| \[[\d, ]+\])+$")
+_MARK = re.compile(
+    r"(?: ?\((?:doubtful|edited by a person|no source|source changed|source gone)[^()]*\)| \[[\d, ]+\])+$"
+)
 _WRAPPERS = ("timeline", "events", "entries", "chronology", "items", "data")
+_NO_ENTRY = {"Type": "title", "dropped": True, "action": "drop"}
 _NAMES = {
     "date": "date, event date, start date, day, time, timestamp, when, start, year",
-    "text": "text, summary, sentence, sentences, event, events, description, milestone, entry, content, headline, title",
+    "text": "text, summary, sentence, sentences, event, events, description, milestone, entry, content, headline",
     "timeline": "timeline",
 }
 _COLUMNS = Columns({name: each.split(", ") for name, each in _NAMES.items()}, optional=tuple(_NAMES))
@@ -63,18 +66,23 @@ def read_timelines(path: Path, notes: Counter[str] | None = None, encoding: str 
     file = File(path, read_bytes(path), Reading(encoding=encoding))
     if suffix(path) in WORKBOOKS:
         timelines = _from_rows(read_tables(file.data, path, _COLUMNS, encoding)[0].mappings(), str(path), counted)
-    elif suffix(path) in (".docx", ".rtf"):
-        # Our own Word file ends with its sources.
-        text = "\n".join(text for text, _ in word_paragraphs(file)).partition("\nSources\n")[0]
-        timelines = _from_text(text, path, counted)
     else:
-        is_page = suffix(path) in (".html", ".htm")
-        timelines = _from_text("\n".join(page_lines(file.text())[1]) if is_page else file.text(), path, counted)
+        timelines = _from_text(_text_of(file), path, counted)
     for far in filter(None, (far_off(list(timeline)) for timeline in timelines)):
         log.warning(f"{path}: check {', '.join(map(str, far[:5]))}, far from the other dates")
     for note, count in counted.items() if notes is None else ():
         log.warning(f"{path}: {count} {note}")
     return timelines
+
+
+def _text_of(file: File) -> str:
+    """Gives the text of a document, without the list of sources that ours have. A review page gives its data."""
+    if suffix(file.path) in (".docx", ".rtf"):
+        return "\n".join(text for text, _ in word_paragraphs(file) if not re.match(r"\[\d+\]\t", text))
+    if suffix(file.path) in (".html", ".htm"):
+        data = re.search(r'<script [^<>]*id="exported">([^<]*)', text := file.text())
+        return data[1] if data else "\n".join(page_lines(text)[1])
+    return file.text()
 
 
 def _from_text(text: str, path: Path, notes: Counter[str]) -> list[Timeline]:
@@ -145,8 +153,11 @@ def _listed_entries(text: str, path: Path, notes: Counter[str]) -> Iterator[_Ent
     for first, indented in re.findall(r"^(\S.*)((?:\n[ \t]+\S.*)*)", text, re.M):
         label, words = found.groups() if (found := _LISTED.fullmatch(first.strip())) else ("", "")
         # A day or a month without a year is of the year that heads it.
-        if written := next((each for each in (label, f"{label} {year}") if parse_period(each) or date_line(each)), ""):
-            entry = " ".join([words, *(line.strip() for line in indented.split("\n")[1:] if not _SOURCE.fullmatch(line))])
+        spellings = (label, f"{label} {year}") if label else ()
+        if written := next((each for each in spellings if parse_period(each) or date_line(each)), ""):
+            entry = " ".join(
+                [words, *(line.strip() for line in indented.split("\n")[1:] if not _SOURCE.fullmatch(line))]
+            )
             entry = markdown_text(entry) if suffix(path) in (".md", ".markdown") else entry
             yield f"{path}, at {label!r}", written, [_MARK.sub("", entry)]
         elif heading := re.fullmatch(r"\W*(?:\w+ )?(\d{4})\W*", first):
@@ -210,8 +221,9 @@ def _sentences(summary: Any, written: Any, place: str) -> list[str]:
 
 def _from_rows(placed: list[tuple[str, Any]], source: str, notes: Counter[str]) -> list[Timeline]:
     """Reads rows or objects. A repeated date adds to its entry, and a column `timeline` parts several timelines."""
-    # TimelineJS's sheet has a row for its title slide.
-    placed = [(place, with_whole_date(_flattened(row))) for place, row in placed if row.get("Type") != "title"]
+    # TimelineJS's sheet has a row for its title slide, and an edited chronology keeps what a person dropped.
+    kept = (each for each in placed if not any(each[1].get(key) == value for key, value in _NO_ENTRY.items()))
+    placed = [(place, with_whole_date(_flattened(row))) for place, row in kept]
     rows, timelines = [row for _, row in placed], defaultdict(list)
     header = list(dict.fromkeys(chain(*rows)))
     keys = _COLUMNS.keys(header)

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from tls_assets.corpus.columns import Columns
 from tls_assets.corpus.days import day_order, parse_day
-from tls_assets.corpus.tables import Columns, read_table
+from tls_assets.corpus.tables import read_table
 from tls_assets.errors import InputError, closest
 from tls_assets.metrics.judge import TextPair
 from tls_assets.metrics.rouge import prf
-from tls_assets.text.decoding import json_lines, read_text
+from tls_assets.text.decoding import json_lines
 
 log = logging.getLogger(__name__)
 
@@ -66,14 +67,13 @@ def parse_label(value: object, place: str) -> bool:
 def read_pairs(path: Path) -> list[LabelledPair]:
     """Reads labelled pairs from JSON Lines or CSV. `a` is the predicted text, and `b` the reference's."""
     if path.suffix.lower() in (".csv", ".tsv"):
-        rows: list[tuple[int, Mapping[str, object]]] = [*read_table(read_text(path), path, _COLUMNS)]
+        rows: list[tuple[str, Mapping[str, object]]] = [*read_table(path, _COLUMNS)]
     else:
-        rows = [(line, _under_our_names(record)) for line, record in json_lines(path)]
+        rows = [(f"{path}, line {line}", _under_our_names(record)) for line, record in json_lines(path)]
     # A spreadsheet saves dates in its own country's order, which any one of the file's dates may settle.
     day_first = day_order([str(row.get(name)) for _, row in rows for name in _DATES])
     pairs = []
-    for line, row in rows:
-        place = f"{path}, line {line}"
+    for place, row in rows:
         prediction, reference = (text.strip() if isinstance(text, str) else "" for text in map(row.get, "ab"))
         if "same" not in row or not prediction or not reference:
             raise InputError(f"{place}: a pair needs the texts `a` and `b`, and `same`")

@@ -46,7 +46,9 @@ def languages_of(texts: pl.Series) -> list[str]:
         code, chance = (ENGLISH, 1) if is_english else _identifier().classify(text)
         guesses.append(code if other_script or chance > _SURE else None)
     # A text in Latin letters is not in the language of those in another script.
-    usual = mode([code for code, other in zip(guesses, signs["other_script"], strict=True) if code and not other] or [ENGLISH])
+    usual = mode(
+        [code for code, other in zip(guesses, signs["other_script"], strict=True) if code and not other] or [ENGLISH]
+    )
     return [code or usual for code in guesses]
 
 

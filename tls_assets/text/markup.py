@@ -14,6 +14,7 @@ BESIDE_THE_TEXT = ("nav", "aside", "footer")
 _BLOCKS = ("p", "div", "li", "tr", "dt", "dd", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "section", "article")
 # Line breaks in the source mean nothing, so real ones are marked with characters that text doesn't hold.
 _PARAGRAPH, _LINE = "\ue000", "\ue001"
+_OUR_SOURCES = "//details[summary/time]/div | //summary[time]/*[@class='note'] | //*[@class='on-paper']"
 _CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:0*(?:[0-8]|1[124-9]|2\\d|3[01])|x0*1?[\\da-f]);")
 
 
@@ -55,8 +56,7 @@ def page_lines(text: str) -> tuple[str, list[str]]:
     """Gives the heading and the lines of a page that lists dated entries. A dash follows a date's cell or tag."""
     root = html_tree(text)
     title = " ".join(root.xpath("string(//h1)").split() or root.xpath("string(//title)").split())
-    # These hold the sources on our own pages.
-    for part in root.xpath("//details[summary/time]/*[not(self::summary)] | //summary[time]//*[self::sup or @class='note']"):
+    for part in root.xpath(_OUR_SOURCES):
         part.drop_tree()
     for label in root.xpath("//td[1] | //th[1] | //summary/time"):
         label.tail = f" - {label.tail or ''}"

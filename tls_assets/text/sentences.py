@@ -29,14 +29,14 @@ _TIME_GOES_ON = (
     r"|(?:Eastern|Pacific)\b(?! [A-Z])|Christmas (?:Day|Eve)|New Year['’]s"
 )
 _SHORT_TITLE = (
-    "Ste?|Mt|Ft|Gov|Sen|Rep|Gen|Col|Lt|Maj|Capt|Sgt|Cpl|Spc|Pfc|Adm|Cmdr|Insp|Const|Cllr|Coun|Atty|Amb|Dr|Mr|Mrs|Ms"
+    "Ste?|Mt|Ft|Pt|Gov|Sen|Rep|Gen|Col|Lt|Maj|Capt|Sgt|Cpl|Spc|Pfc|Adm|Cmdr|Insp|Const|Cllr|Coun|Atty|Amb|Dr|Mr|Mrs|Ms"
     "|Prof|Rev|Dept|approx|^M|Mme"
 )
 _FALSE_ENDS = [
     (re.compile(rf"(?:{end})$"), re.compile(start))
     for end, start in (
         (r"\b(?:[A-Za-z]\.){2,}", _TIME_GOES_ON),  # "At 5 p.m. Tuesday"
-        (rf"\b(?:{_SHORT_TITLE})\.", rf"(?!(?:{OPENERS}|A|But|In|On|Police)\b)\w"),  # "Alder-St. Brenna"
+        (rf"\b(?:{_SHORT_TITLE})\.", rf"(?!(?:{OPENERS}|A|But|In|On|Police)\b)\w|-[A-Z]"),  # "Alder-St. Brenna"
         (r"\b(?:\d+|\w)\.", r"[a-zß-öø-ÿčřšžα-ωа-я]"),  # "Den 14. juli"
         (r"[?!][\"”’']", r"(?:[A-Z]\w+ ){1,3}(?:asked|said|shouted|wrote|added)\.$"),  # '"Why?" Lee asked.'
         (r"\.", rf"\(?(?:{CREDIT_LABEL} |(?:AP|AFP) Photo|REUTERS/)"),  # A caption is known by its credit.

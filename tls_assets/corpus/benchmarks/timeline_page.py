@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tls_assets.corpus.days import parse_day
-from tls_assets.text.markup import page_lines
 from tls_assets.errors import InputError
 from tls_assets.text.calendar import DAY, MONTH, TH
 from tls_assets.text.decoding import read_text
+from tls_assets.text.markup import page_lines
 from tls_assets.text.sentences import split_sentences
 from tls_assets.timeline import Timeline
 

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from tls_assets.corpus.readers.layout import SENTENCE_END
-from tls_assets.text.markup import without_markup
-from tls_assets.corpus.readers.records import Record
 from tls_assets.corpus.columns import plain
+from tls_assets.corpus.readers.layout import SENTENCE_END
+from tls_assets.corpus.readers.records import Record
 from tls_assets.errors import InputError
 from tls_assets.limits import check_length
 from tls_assets.text.cleaning import repaired
+from tls_assets.text.markup import without_markup
 from tls_assets.text.sentences import split_sentences
 
 _SHORT, _EXCERPT, _TAIL = 250, 1000, 400

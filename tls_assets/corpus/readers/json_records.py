@@ -32,7 +32,9 @@ def read(file: File) -> list[Record]:
         answers = document if isinstance(document, list) else [document]
         total = max([total, *map(_total, answers if answers[:1] != items[:1] else ())])
     if total > len(rows) > 0:
-        log.warning(f"{file.path}: holds {len(rows):,} of the {total:,} results of the search. Save its other pages too")
+        log.warning(
+            f"{file.path}: holds {len(rows):,} of the {total:,} results of the search. Save its other pages too"
+        )
     return from_mappings(rows, file.reading, str(file.path))
 
 

@@ -23,7 +23,7 @@ from tls_assets.text.decoding import library_errors
 log = logging.getLogger(__name__)
 
 _HOLDS_THE_VALUE = ("paragraphs", "sections", "text", "content", "rendered", "main", "value", "$t", "#text", "$date")
-_SENTENCE = re.compile(r"(?:\b[^\W\dA-Z_]+,? ){3}.{0,400}?[.!?…]|[^\W\da-zA-Z_]{8}[。！？]")
+_SENTENCE = re.compile(r"(?:\b[^\W\dA-Z_]+,? ){3}.{0,400}?[.!?…]|[^\W\da-zA-Z_]{4}[。！？]")
 _HEADLINE = re.compile(r"(?!.*[.。]$)(?:\S+(?: \S+){1,30}|[^\W\da-zA-Z_]{4,40})")
 _ADDRESS = re.compile(r"(?:(?:https?://)?[^/\s]+\.[^/\s]+|https?://[^/\s]+|)[/?]\S+")
 _NOT_PUBLICATION = re.compile(
@@ -154,7 +154,9 @@ def _chosen_columns(rows: list[_Row], reading: Reading, source: str) -> dict[str
     # Where even the date has a name that we don't know, so may the headline.
     if not keys["title"] and set(keys["date"]) - known:
         short = holding(lambda cell: _HEADLINE.fullmatch(str(cell)) and not is_date(cell), others, sample)
-        lengths = {key: sum(map(len, {str(row.get(key)) for row in sample})) for key in short if key not in keys["text"]}
+        lengths = {
+            key: sum(map(len, {str(row.get(key)) for row in sample})) for key in short if key not in keys["text"]
+        }
         keys["title"] = sorted(lengths, key=lengths.__getitem__)[-1:]
     if not (keys["text"] or keys["summary"] or keys["title"]):
         raise columns.missing(source, header, "text")

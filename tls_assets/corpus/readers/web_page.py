@@ -10,9 +10,9 @@ from tls_assets import limits
 from tls_assets.corpus.days import is_date
 from tls_assets.corpus.readers.exports import split_export
 from tls_assets.corpus.readers.layout import OTHER_STORIES, dates_below_headline, is_credit_line, labelled_date
-from tls_assets.text.markup import BESIDE_THE_TEXT, html_text, html_tree
 from tls_assets.corpus.readers.records import File, Found, Record
 from tls_assets.text.decoding import library_errors
+from tls_assets.text.markup import BESIDE_THE_TEXT, html_text, html_tree
 
 _HEADINGS = ("h2", "h3", "h4", "h5", "h6")
 _GOES_ON = re.compile(r"[,'’]| ?[a-z(]")
@@ -101,7 +101,9 @@ def _stated_dates(root: Any) -> tuple[str | None, str | None]:
 
 
 def _first_date(values: list[str | None]) -> str | None:
-    return next((value for value in values if value and (is_date(value[:50]) or re.fullmatch(r"\d{8,14}", value))), None)
+    return next(
+        (value for value in values if value and (is_date(value[:50]) or re.fullmatch(r"\d{8,14}", value))), None
+    )
 
 
 def _headline(root: Any) -> Any:

@@ -20,7 +20,7 @@ _NOT_A_HEADLINE = re.compile(
     r"|.*\b(?i:correspondents?|reporters?|editor|writers?)(?: in [A-Z].*)?"
 )
 _NAME = r"\p{Lu}[\w.'’-]*+(?: (?:(?:de[lnr]?|la|le|van|von|al|bin|da|di) ){0,2}\p{Lu}[\w.'’-]*+){1,3}"
-_AUTHORS = regex.compile(rf"{_NAME}(?:(?:,|;| and| &| und| et| in| for) .*)?|(?:From|Compiled|Staff|With) .*")
+_AUTHORS = regex.compile(rf"{_NAME}(?:(?:,| and| &| und| et) {_NAME})*|(?:From|Compiled) .*(?:staff|wire|report).*")
 _HEAD, _ABOVE, _WHOLE_NUMBER = 16, 5, 25
 
 
@@ -70,12 +70,20 @@ def _plain(blocks: list[str]) -> Record:
     if end is None or rights == end + 1:
         end = rights or max(at, length)
     names = [line for line in head[: min(at, length)] if not _NOT_A_HEADLINE.fullmatch(line)]
-    # Nothing marks the headline. It stands below a section's name, and above any authors.
-    worded = [line for line in names if " " in line and not _AUTHORS.fullmatch(line)]
-    title = worded[-1] if worded else max(names or head[: min(at, length)], key=len, default=None)
+    title = _headline(names or head[: min(at, length)])
     body = "".join(("\n" if n == before else "\n\n") + line for (before, _), (n, line) in pairwise(lines[end:]))
     kept = paragraphs(body)
     # The publisher's name closes it.
     if len(kept) > 1 and len(kept[-1]) < 60 and kept[-1].istitle():
         del kept[-1]
     return Record("", date, title, [body_text("\n\n".join(kept))])
+
+
+def _headline(lines: list[str]) -> str | None:
+    """Picks the headline, which nothing marks. It stands between a section's name and the authors, and says more."""
+    unsigned = [line for line in lines if not _AUTHORS.fullmatch(line)]
+    # A short headline in capitals looks like a name, and then only a section's single word is left.
+    unsigned = unsigned if any(" " in line for line in unsigned) else lines
+    if unsigned and re.search(r" [a-z]{4}", unsigned[-1]):
+        return unsigned[-1]
+    return max(unsigned, key=lambda line: len(line.split()), default=None)

@@ -25,7 +25,9 @@ _FIELD = re.compile(rf"^((?i:{_SPACED_NAMES})(?= ?:)|(?:FULL TEXT|ABSTRACT|DETAI
 def articles(text: str) -> list[Record]:
     """Gives a record for each article, and none if the text is no export of ProQuest."""
     names = set(map(plain, _FIELD.findall(text)))
-    if not (names & {"publicationinfo", "proquestdocumentid"} or ("publicationdate" in names and _BETWEEN.search(text))):
+    if not (
+        names & {"publicationinfo", "proquestdocumentid"} or ("publicationdate" in names and _BETWEEN.search(text))
+    ):
         return []
     found = (_article("\n\n".join(paragraphs(part))) for part in _BETWEEN.split(text))
     return [record for record in found if record]

@@ -20,8 +20,8 @@ _MARKS = {
     "'‘": re.compile(r"(?P<opens>‘|(?<!\S)'(?=\w))|(?P<either>(?<!\S)')|['’](?!\w)"),
     "(": re.compile(r"(?P<opens>\()|(?P<either>(?!))|\)"),
 }
-# sentencex takes these words for abbreviations, and would end no sentence after them.
-_PLAIN_WORD = re.compile(r"\b(?:[Mm]e|[Mm]ay|no|art|ill|OK|ok)(?=\. [\"“]?[A-Z])")
+# sentencex would end no sentence after these plain words, and would end one inside "Ste.-Anne".
+_PLAIN_WORD = re.compile(r"\b(?:[Mm]e|[Mm]ay|no|art|ill|OK|ok)(?=\. [\"“]?[A-Z])|\bSte?\.(?=-)")
 _DATE_ALONE = re.compile(rf"[\W_]*(?:(?:{YEAR}|{DAY}{TH}|{MONTH})\b[ ,:–—-]*)+|\d\d?[.)]")
 _TIME_GOES_ON = (
     rf"(?:{WEEKDAY})\b|(?:{MONTH})\.? \d"
@@ -36,7 +36,7 @@ _FALSE_ENDS = [
     (re.compile(rf"(?:{end})$"), re.compile(start))
     for end, start in (
         (r"\b(?:[A-Za-z]\.){2,}", _TIME_GOES_ON),  # "At 5 p.m. Tuesday"
-        (rf"\b(?:{_SHORT_TITLE})\.", rf"(?!(?:{OPENERS}|A|But|In|On|Police)\b)\w|-[A-Z]"),  # "Alder-St. Brenna"
+        (rf"\b(?:{_SHORT_TITLE})\.", rf"(?!(?:{OPENERS}|A|But|In|On|Police)\b)\w"),  # "Alder-St. Brenna"
         (r"\b(?:\d+|\w)\.", r"[a-zß-öø-ÿčřšžα-ωа-я]"),  # "Den 14. juli"
         (r"[?!][\"”’']", r"(?:[A-Z]\w+ ){1,3}(?:asked|said|shouted|wrote|added)\.$"),  # '"Why?" Lee asked.'
         (r"\.", rf"\(?(?:{CREDIT_LABEL} |(?:AP|AFP) Photo|REUTERS/)"),  # A caption is known by its credit.

@@ -1,21 +1,20 @@
-"""From a leaderboard cell down to source sentences, and what differs between two states of the workspace."""
+"""`tls explain`: traces a score down to its source sentences, and says how two experiments' results differ."""
 
 import json
-from typing import Any
 
 import polars as pl
 
-from tls_assets.analysis.stored_results import ExperimentResults, TaskId, TaskResults
+from tls_assets.analysis.stored_results import ExperimentResults, TaskResults
 from tls_assets.errors import InputError, closest
-from tls_assets.metrics.averaging import HEADLINE, dataset_score
+from tls_assets.methods.tables import Row
+from tls_assets.metrics.averaging import HEADLINE, dataset_score, dataset_scores
+from tls_assets.metrics.caveats import score_flags
+from tls_assets.metrics.experiment_scores import TaskId
 from tls_assets.pipeline.citations import timeline_sources
 from tls_assets.pipeline.recipes import differences
 from tls_assets.stages import STAGES
 from tls_assets.warehouse.catalogue import records
-from tls_assets.warehouse.results import Record
 from tls_assets.warehouse.workspace import Workspace
-
-Row = dict[str, Any]
 
 _STAGES = """
     SELECT DISTINCT ON (topic, reference, key) asset, topic, reference, key, inputs, settings, prompt, model,
@@ -25,98 +24,94 @@ _STAGES = """
 _VERDICT = ("reference_date", "reference_text", "predicted_date", "predicted_text", "cosine", "probability")
 
 
-def _scores(chain: TaskResults) -> dict[str, float | None]:
-    return dict(chain["metrics"].select("metric", "value").iter_rows())
-
-
-def cell(workspace: Workspace, dataset: str, state: ExperimentResults, metric: str, topic: str | None) -> Row:
-    scored = state.scored()
-    tasks = {task: _scores(chain) for task, chain in scored.items()}
-    if tasks and metric not in (names := next(iter(tasks.values()))):
-        raise InputError(f"{state.experiment} has no metric {metric!r}. {closest(metric, names)}")
-    topics = {topic for topic, _ in state.tasks}
+def trace_score(workspace: Workspace, dataset: str, results: ExperimentResults, metric: str, topic: str | None) -> Row:
+    """Gives one score of the leaderboard with its tasks and stages, and for a topic its verdicts and sources."""
+    scored = results.scored()
+    values = {task: tables.scores for task, tables in scored.items()}
+    if values and metric not in (names := next(iter(values.values()))):
+        raise InputError(f"{results.experiment} has no metric {metric!r}. {closest(metric, names)}")
+    topics = {topic for topic, _ in results.tasks}
     if topic is not None and topic not in topics:
-        raise InputError(f"{state.experiment} has no results for the topic {topic!r}. {closest(topic, topics)}")
+        raise InputError(f"{results.experiment} has no results for the topic {topic!r}. {closest(topic, topics)}")
     topic = min(topics) if len(topics) == 1 else topic
-    chains = {task: chain for task, chain in state.tasks.items() if topic in (None, task[0])}
-    signatures = (chain["metrics"].filter(metric=metric)["signature"][0] for chain in scored.values())
-    valued = any(scores[metric] is not None for scores in tasks.values())
-    flagged = (scored or state.tasks).values()
+    shown = {task: tables for task, tables in results.tasks.items() if topic in (None, task[0])}
+    signatures = (tables["metrics"].filter(metric=metric)["signature"][0] for tables in scored.values())
+    is_defined = any(scores[metric] is not None for scores in values.values())
+    flagged = [*(scored or results.tasks).values()]
     return {
-        "experiment": state.experiment,
+        "experiment": results.experiment,
         "dataset": dataset,
         "metric": metric,
-        "value": dataset_score(metric, list(tasks.values())) if valued else None,
+        "value": dataset_score(metric, [*values.values()]) if is_defined else None,
         "signature": next(signatures, None),
-        "flags": sorted({flag for chain in flagged for flag in chain.flags}),
-        "changed": sorted({kind for chain in flagged for kind in chain.outdated_by}),
-        "tasks": [{"topic": name, "reference": n, "value": scores[metric]} for (name, n), scores in tasks.items()],
-        "stages": _stages(records(workspace, _STAGES, [state.experiment, dataset]), chains),
-        "runs": state.runs,
-    } | (_evidence(chains) | {"topic": topic} if topic else {})
+        "flags": _flags(flagged),
+        "changed": sorted({kind for tables in flagged for kind in tables.outdated_by}),
+        "tasks": [{"topic": name, "reference": n, "value": scores[metric]} for (name, n), scores in values.items()],
+        "stages": _stages(records(workspace, _STAGES, [results.experiment, dataset]), shown),
+        "runs": results.runs,
+    } | (_evidence(shown) | {"topic": topic} if topic else {})
 
 
-def _stages(lineage: list[Row], chains: dict[TaskId, TaskResults]) -> list[Row]:
-    """The results in these chains, and the other topics' examples that their rankers were trained on."""
-    wanted = {(topic, key) for (topic, _), chain in chains.items() for key in chain.stored_keys.values()}
+def _flags(tasks: list[TaskResults]) -> list[str]:
+    """Lists the flags that the leaderboard would give these tasks together."""
+    scores = [tables.scores for tables in tasks if "metrics" in tables]
+    return sorted({flag for tables in tasks for flag in tables.flags}) + (score_flags(scores) if scores else [])
+
+
+def _stages(lineage: list[Row], tasks: dict[TaskId, TaskResults]) -> list[Row]:
+    """Picks the lineage of these tasks' results, and of the other topics' examples that trained their rankers."""
+    wanted = {(topic, key) for (topic, _), tables in tasks.items() for key in tables.stored_keys.values()}
     own = [row for row in lineage if (row["topic"], row["key"]) in wanted]
     examples = {key for row in own if row["asset"] == "rankers" for key in row["inputs"]}
     rows = sorted(own + [row for row in lineage if row["key"] in examples], key=lambda r: [*STAGES].index(r["asset"]))
     return [row | {"settings": json.loads(row["settings"])} for row in rows]
 
 
-def _evidence(chains: dict[TaskId, TaskResults]) -> Row:
+def _evidence(tasks: dict[TaskId, TaskResults]) -> Row:
+    """Lists these tasks' verdicts, and their timelines' sentences with the sources of each."""
     verdicts, timeline = [], []
-    for (_, reference), chain in chains.items():
-        if "alignments" in chain and (scoring := _record(chain, "metrics")):
+    for (_, reference), tables in tasks.items():
+        if "alignments" in tables and (scoring := tables.record("metrics")):
             approved = pl.col("probability") >= scoring.recipe["settings"]["threshold"]
-            pairs = chain["verdicts"] if "verdicts" in chain else chain["alignments"].with_columns(label=None)
+            pairs = tables["verdicts"] if "verdicts" in tables else tables["alignments"].with_columns(label=None)
             pairs = pairs.sort("reference_index", -pl.col("cosine"), maintain_order=True)
             shown = pairs.select(*_VERDICT, "label", approved=pl.coalesce("label", approved))
             verdicts += [{"reference": reference} | row for row in shown.to_dicts()]
-        sources = timeline_sources(chain).rows_by_key(["date", "position"], named=True)
+        sources = timeline_sources(tables).rows_by_key(["date", "position"], named=True)
         timeline += [
             {"reference": reference} | row | {"sources": sources.get((row["date"], row["position"]), [])}
-            for row in chain["timelines"].sort("date", "position").to_dicts()
+            for row in tables["timelines"].sort("date", "position").to_dicts()
         ]
     return {"verdicts": verdicts, "timeline": timeline}
 
 
-def _record(chain: TaskResults, asset: str) -> Record | None:
-    return chain.results.record(chain.stored_keys[asset]) if asset in chain.stored_keys else None
-
-
 def difference(first: ExperimentResults, second: ExperimentResults) -> Row:
-    """Over the tasks that both have."""
+    """Says which stages' results differ and why, and gives the scores of both, over the tasks that both have."""
     stages: list[Row] = []
     shared = [task for task in first.tasks if task in second.tasks]
-    for asset, relation in STAGES.items():
-        by_place = {task if relation.per_task else task[0]: task for task in shared}
-        pairs = [(_record(first.tasks[task], asset), _record(second.tasks[task], asset)) for task in by_place.values()]
-        if pairs := [(a, b) for a, b in pairs if a or b]:
-            same = sum(bool(a and b and a.content == b.content) for a, b in pairs)
-            why = (
-                reason
-                for a, b in pairs
-                for reason in (
-                    [change.words for change in differences(a.recipe, b.recipe)]
-                    if a and b
-                    else [f"only in {(first if a else second).label}"]
-                )
-            )
-            stages.append({"asset": asset, "same": same, "different": len(pairs) - same, "why": [*dict.fromkeys(why)]})
+    for asset, stage in STAGES.items():
+        places = {task if stage.per_task else task[0]: task for task in shared}.values()
+        both = [(first.tasks[task].record(asset), second.tasks[task].record(asset)) for task in places]
+        why: list[str] = []
+        for a, b in both:
+            if a and b:
+                why += [change.words for change in differences(a.recipe, b.recipe)]
+            elif a or b:
+                why.append(f"only in {(first if a else second).label}")
+        if same := [bool(a and b and a.content == b.content) for a, b in both if a or b]:
+            counts = {"same": same.count(True), "different": same.count(False)}
+            stages.append({"asset": asset, **counts, "why": [*dict.fromkeys(why)]})
     scored = [task for task in first.scored() if task in second.scored()]
-    a_scores, b_scores = ([_scores(state.tasks[task]) for task in scored] for state in (first, second))
-    flags = ({flag for task in shared for flag in state.tasks[task].flags} for state in (first, second))
+    ours, theirs = (dataset_scores([side.tasks[task].scores for task in scored]) for side in (first, second))
     return {
         "first": first.label,
         "second": second.label,
-        "first_flags": sorted(next(flags)),
-        "second_flags": sorted(next(flags)),
+        "first_flags": _flags([first.tasks[task] for task in shared]),
+        "second_flags": _flags([second.tasks[task] for task in shared]),
         "stages": stages,
         "scores": [
-            {"metric": metric, "first": dataset_score(metric, a_scores), "second": dataset_score(metric, b_scores)}
+            {"metric": metric, "first": ours[metric], "second": theirs[metric]}
             for metric in HEADLINE
-            if scored and metric in a_scores[0] and metric in b_scores[0]
+            if metric in ours and metric in theirs
         ],
     }

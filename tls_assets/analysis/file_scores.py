@@ -10,14 +10,17 @@ from typing import Any, NamedTuple
 from tls_assets.corpus.timeline_files import read_timelines
 from tls_assets.corpus.timeline_folders import entries, files_by_topic, one_for_each, unnumbered
 from tls_assets.errors import InputError
+from tls_assets.experiment.overrides import Overrides
+from tls_assets.files import Location
 from tls_assets.metrics import scoring
 from tls_assets.metrics.rouge import f_score
 from tls_assets.metrics.terms import Tokenizer
+from tls_assets.output import counted
 from tls_assets.timeline import Timeline
 
 log = logging.getLogger(__name__)
 
-Timelines = scoring.AnyTimeline | str | PathLike[str]
+Timelines = Mapping[Any, Sequence[str]] | str | PathLike[str]
 
 
 class _Task(NamedTuple):
@@ -29,22 +32,16 @@ class _Task(NamedTuple):
     references: list[Timeline]
 
 
-def score(
+def score_timelines(
     prediction: Timelines,
     references: Timelines | Sequence[Timelines],
-    *,
-    tokenizer: Tokenizer = "standard",
-    semantic: bool = False,
-    topic: str | None = None,
-    settings: Sequence[str] | Mapping[str, Any] = (),
-    workspace: str | PathLike[str] | None = None,
+    tokenizer: Tokenizer,
+    semantic: bool,
+    topic: str | None,
+    settings: Overrides,
+    workspace: Location | None,
 ) -> dict[str, Any]:
-    """Computes ROUGE-1 and -2 in every variant, and Date-F1, of a timeline against one or more references.
-
-    AR-1 is `score(...)["align+ m:1"]["rouge_1"]["f_score"]`. With `semantic`, the judge adds the metrics of semantic
-    alignment under "semantic". A timeline is a mapping of dates to sentences, or a path. Several predictions, in a
-    file or a folder, are averaged, and each one's scores are under "tasks".
-    """
+    """Reads and pairs the timelines, scores each pair, and averages the scores. `api.score` describes the result."""
     if settings and not semantic:
         raise InputError("--set sets up the judge, so it needs --semantic (in Python, semantic=True)")
     listed = [references] if isinstance(references, Mapping | str | PathLike) else list(references)
@@ -66,6 +63,7 @@ def score(
 
 
 def _tasks(prediction: Timelines, references: list[Timelines]) -> list[_Task]:
+    """Pairs one prediction with all the references, or several predictions with one reference each."""
     if isinstance(prediction, str | PathLike) and Path(prediction).is_dir():
         return _tasks_by_name(Path(prediction), references)
     predicted = [timeline for _, timeline in _read(prediction, "the prediction")] or [{}]
@@ -116,8 +114,7 @@ def _tasks_by_name(predictions: Path, references: list[Timelines]) -> list[_Task
     if not tasks:
         raise InputError(f"{predictions}: holds no timeline file. Name each as its reference is named in {folder}")
     if left := [topic for topic in expected if topic not in predicted]:
-        message = f"{predictions}: {len(left)} topics have no prediction, and are left unscored: {', '.join(left)}"
-        log.warning(message)
+        log.warning(f"{predictions}: no prediction for {counted(len(left), 'topic')}, left unscored: {', '.join(left)}")
     return tasks
 
 

@@ -14,6 +14,8 @@ from tls_assets.files import Location, digest, user_cache, write_whole
 from tls_assets.metrics.audit import Audit, LabelledPair, auc, audit, best_threshold, classification
 from tls_assets.metrics.matcher.engine import matcher_identity, precision
 from tls_assets.metrics.matcher.head import Head, features_revision
+from tls_assets.metrics.matcher.dates import FREE_DAYS
+from tls_assets.output import counted
 from tls_assets.progress import bar
 from tls_assets.text.cleaning import as_prose
 from tls_assets.warehouse.catalogue import query
@@ -39,25 +41,24 @@ def train(
     pairs: Sequence[LabelledPair], source: str, output: Path, settings: Overrides, workspace: Location | None
 ) -> Audit:
     """Refits the matcher's head, writes it to `output`, and returns its audit by cross-validation."""
-    # A label on a pair that its dates rule out can teach the head nothing.
-    if far := sum(pair.texts.is_too_far for pair in pairs):
-        log.info(f"{far} pairs lie too far apart in time to be one event, and are left out")
-    pairs = [pair for pair in pairs if not pair.texts.is_too_far]
+    near = [pair for pair in pairs if (pair.gap or 0) <= FREE_DAYS]
+    if far := len(pairs) - len(near):
+        log.info(f"{counted(far, 'pair')} left out: the head reads only texts, and theirs lie over a month apart")
+    pairs = near
     same = np.array([pair.same for pair in pairs])
     folds_by = "topic" if len({pair.topic for pair in pairs}) > 1 else "reference entry"
     groups = [pair.topic if folds_by == "topic" else pair.reference for pair in pairs]
     if len(set(same)) < 2 or len(set(groups)) < 2:
         raise InputError(f"{source}: training needs pairs labelled yes and pairs labelled no, of several references")
-    if output.exists() and not _is_head(output):
+    if output.exists() and not (output.is_file() and output.read_bytes().startswith(b'{"features":')):
         raise InputError(f"{output}: exists, and is no head of the matcher. Choose another --output")
     with Judging(settings, workspace) as judging:
         if not (start := judging.settings.matcher_head):
             raise InputError("only the matcher can be trained, and these settings name a language model")
         judging.trained_on([pair.reference for pair in pairs], "pairs")
-        features, offsets = _features(pairs), np.array([pair.texts.date_log_odds for pair in pairs])
-        of_texts, folds = _cross_validated(start, features, same, offsets, groups)
-        before, unseen = _with_dates(pairs, start.probabilities(features)), _with_dates(pairs, of_texts)
-        head = start.refitted(features, same, offsets, [pair.reference for pair in pairs])
+        features = _features(pairs)
+        before, (unseen, folds) = start.probabilities(features), _cross_validated(start, features, same, groups)
+        head = start.refitted(features, same, [pair.reference for pair in pairs])
         if min(same.sum(), (~same).sum()) >= _ENOUGH_FOR_A_THRESHOLD:
             head = head.model_copy(update={"threshold": min(max(round(best_threshold(same, unseen), 2), 0.01), 0.99)})
         write_whole(output, head.model_dump_json().encode())
@@ -70,25 +71,14 @@ def train(
         }
 
 
-def _with_dates(pairs: Sequence[LabelledPair], of_texts: np.ndarray) -> np.ndarray:
-    return np.array([pair.texts.probability(own) for pair, own in zip(pairs, of_texts, strict=True)])
-
-
-def _cross_validated(
-    start: Head, features: np.ndarray, same: np.ndarray, offsets: np.ndarray, groups: list[str]
-) -> tuple[np.ndarray, int]:
+def _cross_validated(start: Head, features: np.ndarray, same: np.ndarray, groups: list[str]) -> tuple[np.ndarray, int]:
     """Gives each pair's probability under a head that was refitted without its group, and the number of folds."""
     from sklearn.model_selection import GroupKFold
 
     unseen, folds = np.zeros(len(same)), min(_FOLDS, len(set(groups)))
     for fitted, left_out in GroupKFold(folds).split(features, groups=groups):
-        head = start.refitted(features[fitted], same[fitted], offsets[fitted], [])
-        unseen[left_out] = head.probabilities(features[left_out])
+        unseen[left_out] = start.refitted(features[fitted], same[fitted]).probabilities(features[left_out])
     return unseen, folds
-
-
-def _is_head(path: Path) -> bool:
-    return path.is_file() and path.read_bytes().startswith(b'{"features":')
 
 
 def _features(pairs: Sequence[LabelledPair]) -> np.ndarray:

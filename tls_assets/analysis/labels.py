@@ -12,7 +12,8 @@ from tls_assets.corpus.tables import read_table
 from tls_assets.errors import InputError
 from tls_assets.files import write_whole
 from tls_assets.methods.tables import Row
-from tls_assets.metrics.audit import correlation, kappa, parse_label
+from tls_assets.metrics.audit import kappa, parse_label
+from tls_assets.metrics.significance import pearson, spearman
 from tls_assets.output import csv_text
 from tls_assets.scoring.schemas import JUDGE
 from tls_assets.text.cleaning import as_prose
@@ -132,8 +133,8 @@ def agreement(workspace: Workspace, dataset: str, experiment: str) -> list[Agree
                 *(sum(task[count] for task in own) for count in ("labelled", "pairs", "ce", "dace")),
                 *(sum(task[count] for task in judges) for count in ("ce", "dace")),
                 kappa(same, [pair["verdict"] for pair in judged]),
-                correlation(same, [pair["probability"] for pair in judged]),
-                correlation([task["ce"] for task in own], [task["ce"] for task in judges], ranks=True),
+                pearson(same, [pair["probability"] for pair in judged]),
+                spearman([task["ce"] for task in own], [task["ce"] for task in judges])[0],
             )
         )
     return report

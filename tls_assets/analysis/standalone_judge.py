@@ -18,6 +18,7 @@ from tls_assets.llm.runtime import Runtime
 from tls_assets.metrics import semantic
 from tls_assets.metrics.audit import NO_TOPIC, Audit, LabelledPair, audit
 from tls_assets.metrics.judge import judge_candidates, probe, text_probabilities, weighs_dates
+from tls_assets.metrics.matcher.dates import weighed
 from tls_assets.migration import migrate
 from tls_assets.pipeline.resolving import judge_prompt
 from tls_assets.text.cleaning import as_prose
@@ -81,7 +82,7 @@ class Judging:
         """Gives the judge's probability for each pair. The matcher weighs the dates of those that have them."""
         asked = [pair.texts if weighs_dates(self._model) else pair.texts._replace(gap=None) for pair in pairs]
         answers = text_probabilities(self._model, self._prompt, asked)
-        return [pair.probability(answer) for pair, answer in zip(asked, answers, strict=True)]
+        return [weighed(answer, pair.gap) for pair, answer in zip(asked, answers, strict=True)]
 
     def cosines(self, pairs: Sequence[LabelledPair]) -> np.ndarray:
         """Gives the encoder's cosine for each pair, which is the baseline of an audit."""
@@ -100,9 +101,8 @@ class Judging:
     def trained_on(self, references: Sequence[str], unit: str) -> int:
         """Counts those of these reference entries that the matcher learnt from, and warns if there are any."""
         if seen := head.seen(references) if (head := self.settings.matcher_head) else 0:
-            message = (
+            log.warning(
                 f"the matcher was trained on the reference entries of {seen} of these {len(references)} {unit}, "
                 "so it judges them better than it would another story"
             )
-            log.warning(message)
         return seen

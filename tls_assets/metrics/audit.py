@@ -1,7 +1,6 @@
 """Reads labelled pairs, and measures against them how well a judge tells the same event from another."""
 
 import logging
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -171,13 +170,3 @@ def kappa(first: Sequence[bool], second: Sequence[bool]) -> float | None:
     a, b = np.array(first, bool), np.array(second, bool)
     chance, whole = int(a.sum() * b.sum() + (~a).sum() * (~b).sum()), len(a) ** 2
     return (int((a == b).sum()) * len(a) - chance) / (whole - chance) if chance < whole else None
-
-
-def correlation(first: Sequence[float], second: Sequence[float], *, ranks: bool = False) -> float | None:
-    """Computes Pearson's correlation, or with `ranks` Spearman's. It is None when either side is constant."""
-    from scipy.stats import pearsonr, spearmanr
-
-    if len(set(first)) < 2 or len(set(second)) < 2:
-        return None
-    with warnings.catch_warnings(action="ignore"):
-        return float((spearmanr if ranks else pearsonr)(np.array(first, float), np.array(second, float)).statistic)

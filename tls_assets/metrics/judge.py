@@ -120,22 +120,6 @@ class TextPair(NamedTuple):
         """The name of the pair in sheets and stored rows. Its letter keeps a spreadsheet from reading a number."""
         return "p" + digest([self.topic, self.reference, self.prediction, *map(str, self.days)])[:15]
 
-    @property
-    def is_too_far(self) -> bool:
-        """Says whether the gap alone makes the verdict No."""
-        return self.gap is not None and dates.is_too_far(self.gap)
-
-    @property
-    def date_log_odds(self) -> float:
-        """The log-odds that the pair gains or loses by being dated."""
-        return 0.0 if self.gap is None else dates.log_odds(self.topic, self.reference, self.prediction, self.gap)
-
-    def probability(self, of_texts: float | None) -> float | None:
-        """Weighs the pair's gap into the probability that its texts got."""
-        if self.is_too_far:
-            return 0.0
-        return of_texts if of_texts is None or self.gap is None else dates.adjusted(of_texts, self.date_log_odds)
-
 
 def text_probabilities(model: Model, prompt: Prompt, pairs: Sequence[TextPair]) -> list[float | None]:
     """Asks for the probability that each pair's texts tell the same event.
@@ -150,7 +134,7 @@ def text_probabilities(model: Model, prompt: Prompt, pairs: Sequence[TextPair]) 
             cut=("reference", "prediction"),
         )
         for n, pair in enumerate(pairs)
-        if pair.reference != pair.prediction and not pair.is_too_far
+        if pair.reference != pair.prediction and (pair.gap or 0) <= dates.MOST_DAYS
     }
     answers = dict(zip(questions, model.ask(list(questions.values())), strict=True))
     # A text is the same event as itself, whatever a model would say.
@@ -176,7 +160,7 @@ def judge_candidates(
         days = (pair.reference_date, pair.predicted_date) if is_repeated else ()
         asked.append(TextPair(topic, pair.reference_text, pair.predicted_text, gap, days))
     return [
-        pair._replace(pair=texts.id, probability=texts.probability(answer), text_probability=answer)
+        pair._replace(pair=texts.id, probability=dates.weighed(answer, texts.gap), text_probability=answer)
         for (pair, _), texts, answer in zip(chosen, asked, text_probabilities(model, prompt, asked), strict=True)
     ]
 

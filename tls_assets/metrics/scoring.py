@@ -13,8 +13,6 @@ from tls_assets.timeline import Timeline
 
 log = logging.getLogger(__name__)
 
-AnyTimeline = Mapping[Any, Sequence[str]]
-
 _UNSEEN_LIMIT = 0.02
 _TABLE_NAMES = {
     "align+ m:1": "ar",
@@ -26,15 +24,12 @@ _TABLE_NAMES = {
 }
 
 
-def score(
-    prediction: AnyTimeline, references: Sequence[AnyTimeline], *, tokenizer: Tokenizer = "standard"
-) -> dict[str, Any]:
+def score(prediction: Timeline, references: Sequence[Timeline], *, tokenizer: Tokenizer = "standard") -> dict[str, Any]:
     """Computes ROUGE-1 and -2 in every variant, and Date-F1, of one timeline against one or more references."""
     if tokenizer not in ("standard", "unicode"):
         raise InputError(f'tokenizer: expected "standard" or "unicode", not {tokenizer!r}')
     predicted = checked(prediction, "the prediction")
-    listed = [references] if isinstance(references, Mapping) else list(references)
-    expected = [checked(reference, f"reference {n}") for n, reference in enumerate(listed, 1)]
+    expected = [checked(reference, f"reference {n}") for n, reference in enumerate(references, 1)]
     if not expected or not all(expected):
         raise InputError("a reference is empty, so there is nothing to score against")
     named = {"the prediction": predicted} | {f"reference {n}": timeline for n, timeline in enumerate(expected, 1)}

@@ -1,4 +1,4 @@
-"""Tests of significance: approximate randomization, the bootstrap, Holm's correction and Spearman's correlation."""
+"""Tests of significance: approximate randomization, the bootstrap, Holm's correction and correlations."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -97,12 +97,15 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return adjusted
 
 
+def pearson(x: Sequence[float], y: Sequence[float]) -> float | None:
+    """Returns Pearson's correlation, or None if either side is constant."""
+    return float(np.corrcoef(x, y)[0, 1]) if len(set(x)) > 1 and len(set(y)) > 1 else None
+
+
 def spearman(x: Sequence[float], y: Sequence[float]) -> tuple[float | None, float | None]:
     """Returns Spearman's correlation and its two-sided p by Student's t. Each is None where it is undefined."""
     # scipy.stats has this function, but importing it would add most of a second to every run.
     from scipy.special import betainc
 
-    if len(set(x)) < 2 or len(set(y)) < 2:
-        return None, None
-    rho = float(np.corrcoef(pl.Series(x).rank(), pl.Series(y).rank())[0, 1])
-    return rho, float(betainc(len(x) / 2 - 1, 0.5, 1 - rho**2)) if len(x) > 2 else None
+    rho = pearson(pl.Series(x).rank().to_list(), pl.Series(y).rank().to_list())
+    return rho, None if rho is None or len(x) < 3 else float(betainc(len(x) / 2 - 1, 0.5, 1 - rho**2))

@@ -1,7 +1,7 @@
 """How the matcher weighs dates, so that it doesn't take one election, trial or race for another years away.
 
 The network reads only texts, and its probabilities are cached. The dates are weighed afterwards, here.
-docs/results.md says which topics the constants were chosen on.
+docs/judge.md says which topics the constants were chosen on.
 """
 
 import math
@@ -10,39 +10,27 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 
 from tls_assets.metrics.semantic import Pair
-from tls_assets.metrics.terms import terms
 from tls_assets.period import Period
-from tls_assets.text.cleaning import as_prose
 
-VERSION = 1
+VERSION = 2
 """The version of these rules, which is part of a score's signature. Raise it with any change to them."""
 
 _MONTH = 31
-_FREE_DAYS = 35
+FREE_DAYS = 35
 """The gap that costs nothing: a month, and the few days by which a right entry's date may already be off."""
-_DAYS_A_LOGIT = 5
+_DAYS_A_LOGIT = 3
 """Beyond the free days, a pair loses one unit of log-odds in this many days."""
-_MOST_DAYS = 90
+MOST_DAYS = 70
 """The gap beyond which no verdict is sure enough, so that the network isn't asked."""
-_SHARED_WORDS = 3.5
-"""The log-odds gained by a prediction that holds all of the reference's words. Near in time, that is seldom chance."""
 
 
-def is_too_far(gap: int) -> bool:
-    """Says whether two entries that lie this many days apart are different events, whatever they say."""
-    return gap > _MOST_DAYS
-
-
-def log_odds(topic: str, reference: str, prediction: str, gap: int) -> float:
-    """Gives the log-odds that a dated pair gains from its shared words, less those that it loses to a long gap."""
-    expected, predicted, subject = (set(terms([as_prose(text)])) for text in (reference, prediction, topic))
-    shared = len((expected & predicted) - subject) / max(1, len(expected - subject))
-    return _SHARED_WORDS * shared - max(0, gap - _FREE_DAYS) / _DAYS_A_LOGIT
-
-
-def adjusted(probability: float, change: float) -> float:
-    """Adds `change` to a probability's log-odds."""
-    odds_for = probability * math.exp(change)
+def weighed(probability: float | None, gap: int | None) -> float | None:
+    """Weighs the days between two entries into the probability that their texts got. An unknown gap costs nothing."""
+    if gap is not None and gap > MOST_DAYS:
+        return 0.0
+    if probability is None or gap is None or gap <= FREE_DAYS:
+        return probability
+    odds_for = probability * math.exp((FREE_DAYS - gap) / _DAYS_A_LOGIT)
     return round(odds_for / (odds_for + 1 - probability), 6)
 
 
@@ -60,7 +48,7 @@ def dated_candidates(
         day = pairs[0].reference_date
         shifted = date.fromordinal(day.toordinal() + shift)
         gaps = [periods.get(pair.predicted_date, Period(pair.predicted_date)).days_from(shifted) for pair in pairs]
-        best_near = next((n for n, gap in enumerate(gaps) if gap <= _FREE_DAYS), None)
+        best_near = next((n for n, gap in enumerate(gaps) if gap <= FREE_DAYS), None)
         chosen += [
             (pair, gap)
             for n, (pair, gap) in enumerate(zip(pairs, gaps, strict=True))

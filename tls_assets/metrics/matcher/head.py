@@ -74,15 +74,12 @@ class Head(Settings):
         known = set(self.references)
         return sum(fingerprint(text) in known for text in references)
 
-    def refitted(self, features: np.ndarray, same: np.ndarray, offsets: np.ndarray, references: Sequence[str]) -> Self:
-        """Fits a new head to labelled pairs, starting from this one: a few labels adjust it, and many replace it.
-
-        `offsets` are the log-odds that each pair's dates add, so the head learns only what the texts must tell.
-        """
+    def refitted(self, features: np.ndarray, same: np.ndarray, references: Sequence[str] = ()) -> Self:
+        """Fits a new head to labelled pairs, starting from this one: a few labels adjust it, and many replace it."""
         from scipy.optimize import minimize
         from scipy.special import expit
 
-        start = features @ np.array(self.weights) + self.bias + offsets
+        start = features @ np.array(self.weights) + self.bias
         # The bias is a feature like the rest, and its size lets it move more freely than they do.
         rows = np.c_[features, np.full(len(features), np.sqrt(_PENALTY), features.dtype)]
 

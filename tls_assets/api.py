@@ -243,17 +243,29 @@ def score(
     alignment under "semantic". A timeline is a mapping of dates to sentences, or a path. Several predictions, in a
     file or a folder, are averaged, and each one's scores are under "tasks".
     """
-    from tls_assets.analysis import file_scores
+    from tls_assets.analysis.file_scores import score_timelines
 
-    return file_scores.score(
-        prediction,
-        references,
-        tokenizer=tokenizer,
-        semantic=semantic,
-        topic=topic,
-        settings=settings or (),
-        workspace=workspace,
-    )
+    return score_timelines(prediction, references, tokenizer, semantic, topic, settings, workspace)
+
+
+def explain(
+    experiment: str,
+    other: str | None = None,
+    dataset: str | None = None,
+    *,
+    metric: str = "ar1",
+    topic: str | None = None,
+    workspace: Location | None = None,
+) -> dict[str, Any]:
+    """Traces an experiment's score to its stages, verdicts and sources, or says how `other` differs from it."""
+    from tls_assets.analysis.explanation import difference, trace_score
+    from tls_assets.analysis.stored_results import experiment_results
+
+    opened, dataset = open_dataset(workspace, dataset)
+    results = experiment_results(opened, dataset, experiment)
+    if other:
+        return difference(results, experiment_results(opened, dataset, other))
+    return trace_score(opened, dataset, results, metric, topic)
 
 
 def audit_judge(

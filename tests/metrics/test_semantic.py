@@ -7,9 +7,9 @@ from messages import warns
 
 from tls_assets.analysis.labels import SHEET
 from tls_assets.metrics import semantic
-from tls_assets.metrics.audit import best_threshold, classification, correlation, kappa, read_pairs
+from tls_assets.metrics.audit import best_threshold, classification, kappa, read_pairs
 from tls_assets.metrics.judge import TextPair
-from tls_assets.metrics.significance import compare, holm
+from tls_assets.metrics.significance import compare, holm, pearson
 
 DAY = date(2020, 1, 1)
 
@@ -65,16 +65,19 @@ def test_significance():
 def test_agreement():
     assert kappa([True, True, False, False], [True, False, False, False]) == 0.5
     assert kappa([True], [True]) is None
-    assert correlation([1, 2, 3], [1, 4, 9], ranks=True) == pytest.approx(1)
-    assert correlation([1, 1], [1, 2]) is None
+    assert pearson([True, False, False], [0.9, 0.1, 0.1]) == pytest.approx(1)
+    assert pearson([1, 1], [1, 2]) is None
 
 
 def test_a_partly_filled_sheet_gives_its_labelled_pairs(tmp_path):
-    rows = [";".join(SHEET), "p1;Ana_Ruiz;Resigns.;Ruiz quits.;Yes", "p2;Ana_Ruiz;Resigns.;Ruiz stays.;"]
+    rows = [
+        ";".join(SHEET),
+        *(f"p1;Ana_Ruiz;2020-01-01;Resigns.;2020-01-03;{end}" for end in ("Ruiz quits.;Yes", "Ruiz stays.;")),
+    ]
     (tmp_path / "sheet.csv").write_text("\n".join(rows), encoding="utf-8-sig")
-    with warns("1 pairs with no label"):
+    with warns("1 pair with no label"):
         (only,) = read_pairs(tmp_path / "sheet.csv")
-    assert (only.texts, only.same) == (TextPair("Ana Ruiz", "Resigns.", "Ruiz quits."), True)
+    assert (only.texts, only.same) == (TextPair("Ana Ruiz", "Resigns.", "Ruiz quits.", 2), True)
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from scripted import completion, kind, write_topic
 
 TOLD = {
@@ -79,7 +80,7 @@ def test_no_stage_is_claimed_for_a_registered_system(tls, server, tmp_path):
     assert tls.one(OUTCOMES) == ["found", *["missed"] * 4]
 
 
-def test_one_sentence_of_a_long_entry_is_enough(tls, server, tmp_path):
+def test_outcomes_agree_with_the_scores_where_the_judge_overlooks_a_sentence(tls, server, tmp_path):
     event = TOLD["found"]
     articles = [(DAYS[0], f"{TOLD['misdated']} {event}")]
     write_topic(tmp_path / "d" / "t", articles, [[[DAYS[0], [f"{event} All live."]]]], keywords=[])
@@ -87,13 +88,41 @@ def test_one_sentence_of_a_long_entry_is_enough(tls, server, tmp_path):
     server.script = lambda body: completion("No") if "pumps" in body["messages"][-1]["content"] else None
     settings = ("task.sentences=2", "judge.kind=llm", "judge.trace=true")
     tls.compute(server.experiment(tmp_path / "e.toml", "pubcount"), *settings)
-    assert tls.sql("SELECT outcome, evidence FROM reference_events") == [("found", event)]
+    assert tls.sql("SELECT outcome, evidence, sentence FROM reference_events") == [("overlooked", event, 1)]
     assert tls.one("SELECT sa_score FROM leaderboard") == 0
 
 
-def test_a_weak_yes_for_a_far_date_is_no_misdating(tls, server, tmp_path):
+@pytest.mark.parametrize(
+    ("published", "text", "stage"),
+    [
+        ("2018-07-26", "Helicopters survey limestone chimneys overhead.", "not selected"),
+        ("2011-07-25", "Helicopters survey limestone chimneys overhead.", "not found"),
+        ("2021-07-25", "Helicopters survey limestone chimneys overhead.", "not found"),
+        ("2018-05-01", "Helicopters survey limestone chimneys overhead on 25 July 2018.", "not found"),
+        ("2021-07-25", "Helicopters surveyed limestone chimneys overhead in July 2018.", "not selected"),
+    ],
+)
+def test_evidence_is_near_in_time_or_names_the_time(tls, server, tmp_path, published, text, stage):
+    articles = [*((DAYS[0], f"Boys enter the cave number {n}.") for n in range(4)), (published, text)]
+    articles.append((DAYS[3], "Limestone prices fall."))
+    events = [[DAYS[0], ["Boys enter the cave."]], ["2018-07-25", [TOLD["not extracted"]]], ["2022-01-01", ["Rain."]]]
+    write_topic(tmp_path / "d" / "t", articles, [[["2010-01-01", ["Snow."]], *events]], keywords=[])
+    tls.add("d")
+    server.script = lambda body: completion("No") if "prices" in body["messages"][-1]["content"] else None
+    settings = ("task.dates=1", "judge.kind=llm", "judge.trace=true")
+    tls.compute(server.experiment(tmp_path / "e.toml", "pubcount"), *settings)
+    shown = "SELECT stage, evidence, published::VARCHAR, probability > 0.5, nearest FROM missed_events"
+    nothing = ("Limestone prices fall.", DAYS[3], False, ["Limestone prices fall."])
+    expected = nothing if stage == "not found" else (text, published, True, None)
+    assert tls.sql(f"{shown} WHERE date = '2018-07-25'") == [(stage, *expected)]
+
+
+def test_no_stage_is_claimed_where_a_label_denies_what_ended_the_search(tls, server, tmp_path):
     add_story(tls, tmp_path)
-    server.script = lambda body: completion(0.6) if body["messages"][-1]["content"].count("pumps") == 2 else None
-    settings = ("task.dates=2", "selection.n=1", "judge.trace=true")
-    tls.compute(server.experiment(tmp_path / "e.toml"), *settings)
-    assert tls.one(OUTCOMES)[1] == "merged"
+    tls.compute(server.experiment(tmp_path / "e.toml"), "task.dates=2", "selection.n=1", "judge.trace=true")
+    cited = "SELECT published::VARCHAR, source FROM missed_events WHERE stage = 'misdated'"
+    assert tls.sql(cited) == [("2018-07-12", TOLD["misdated"])]
+    pair = tls.one(f"SELECT pair FROM verdicts WHERE matched AND reference_date = '{DAYS[0]}'")
+    (tmp_path / "sheet.csv").write_text(f"pair,same\n{pair},no\n")
+    assert tls("labels", "import", "sheet.csv", "--by", "Ana").code == 0
+    assert tls.one(OUTCOMES)[0] == "missed"

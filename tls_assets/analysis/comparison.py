@@ -96,8 +96,8 @@ def comparisons(
 
 def _scores(workspace: Workspace, dataset: str, name: str, metrics: Sequence[str]) -> ExperimentScores:
     """Reads the scores of an experiment or of `NAME@RUN`, and checks that it has the metrics."""
-    chains = experiment_results(workspace, dataset, name).scored()
-    tasks = {task: ScoredTask.of(c["metrics"], c.contents["reference"], c.flags) for task, c in chains.items()}
+    scored = experiment_results(workspace, dataset, name).scored().items()
+    tasks = {task: ScoredTask.of(own["metrics"], own.contents["reference"], own.flags) for task, own in scored}
     if not tasks:
         raise InputError(f"{name!r} has no scores on {dataset}")
     known = {metric for task in tasks.values() for metric in task.values}
@@ -108,6 +108,7 @@ def _scores(workspace: Workspace, dataset: str, name: str, metrics: Sequence[str
 
 
 def _row(test: PairedTest, metric: str, unit: str, alpha: float) -> dict[str, object]:
+    """Writes a test as a row of `tls compare`."""
     flags = _flags(test.a, test.b, metric)
     if test.too_few:
         flags.append(f"too few {unit}s to reach p < {alpha}")

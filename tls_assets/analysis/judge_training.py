@@ -12,9 +12,9 @@ from tls_assets.errors import InputError
 from tls_assets.experiment.overrides import Overrides
 from tls_assets.files import Location, digest, user_cache, write_whole
 from tls_assets.metrics.audit import Audit, LabelledPair, auc, audit, best_threshold, classification
+from tls_assets.metrics.matcher.dates import FREE_DAYS
 from tls_assets.metrics.matcher.engine import matcher_identity, precision
 from tls_assets.metrics.matcher.head import Head, features_revision
-from tls_assets.metrics.matcher.dates import FREE_DAYS
 from tls_assets.output import counted
 from tls_assets.progress import bar
 from tls_assets.text.cleaning import as_prose

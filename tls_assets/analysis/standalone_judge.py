@@ -17,6 +17,7 @@ from tls_assets.llm.model import Usage
 from tls_assets.llm.runtime import Runtime
 from tls_assets.metrics import semantic
 from tls_assets.metrics.audit import NO_TOPIC, Audit, LabelledPair, audit
+from tls_assets.metrics.caveats import length_ratios, score_flags
 from tls_assets.metrics.judge import judge_candidates, probe, text_probabilities, weighs_dates
 from tls_assets.metrics.matcher.dates import weighed
 from tls_assets.migration import migrate
@@ -60,23 +61,32 @@ class Judging:
     def __exit__(self, *_: object) -> None:
         self._runtime.close()
 
+    def verdicts(self, prediction: Timeline, reference: Timeline, topic: str | None) -> list[semantic.Pair]:
+        """Gives each candidate pair of two timelines with the judge's probability, and its label if it has one."""
+        judge = self.settings
+        if judge.probe:
+            probe(self._model, self._prompt, judge.cut)
+        predicted, expected = semantic.milestones(prediction, judge.unit), semantic.milestones(reference, judge.unit)
+        ranked = semantic.ranked_pairs(predicted, expected, self._encode)
+        judged = judge_candidates(self._model, self._prompt, topic or NO_TOPIC, ranked, judge.candidates, {})
+        return [pair._replace(label=self._labels.get(pair.pair)) for pair in judged]
+
     def scores(
         self, prediction: Timeline, reference: Timeline, topic: str | None, folder_name: str | None = None
     ) -> dict[str, float | str | None]:
         """Computes the semantic metrics of a timeline. Without a topic, the matcher takes its folder's name for one."""
         judge = self.settings
-        if judge.probe:
-            probe(self._model, self._prompt, judge.cut)
         if not topic and folder_name and judge.kind == "matcher":
             topic = folder_name.replace("_", " ")
-        predicted, expected = semantic.milestones(prediction, judge.unit), semantic.milestones(reference, judge.unit)
-        ranked = semantic.ranked_pairs(predicted, expected, self._encode)
-        judged = judge_candidates(self._model, self._prompt, topic or NO_TOPIC, ranked, judge.candidates, {})
-        pairs = [pair._replace(label=self._labels.get(pair.pair)) for pair in judged]
+        pairs = self.verdicts(prediction, reference, topic)
+        predicted, expected = (len(semantic.milestones(each, judge.unit)) for each in (prediction, reference))
         rows = semantic.signed_scores(
-            pairs, len(predicted), len(expected), judge.cut, judge.epsilon, judge.matching, self.signature
+            pairs, predicted, expected, judge.cut, judge.epsilon, judge.matching, self.signature
         )
-        return {name: value for name, value, _ in rows} | {"signature": f"{self.signature}|matching:{judge.matching}"}
+        values = {name: value for name, value, _ in rows}
+        for flag in score_flags([values | length_ratios(prediction, reference)]):
+            log.warning(f"the semantic scores of {topic or 'the prediction'} are flagged: {flag}")
+        return values | {"signature": f"{self.signature}|matching:{judge.matching}"}
 
     def probabilities(self, pairs: Sequence[LabelledPair]) -> list[float | None]:
         """Gives the judge's probability for each pair. The matcher weighs the dates of those that have them."""

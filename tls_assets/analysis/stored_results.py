@@ -9,10 +9,11 @@ import polars as pl
 from tls_assets.errors import InputError, closest
 from tls_assets.experiment.settings import TaskSettings
 from tls_assets.methods.tables import Row
+from tls_assets.metrics.averaging import TaskScores
 from tls_assets.metrics.experiment_scores import TaskId
 from tls_assets.timeline import Span
 from tls_assets.warehouse.catalogue import query, records
-from tls_assets.warehouse.results import Results
+from tls_assets.warehouse.results import Record, Results
 from tls_assets.warehouse.workspace import Workspace
 
 _OWN = "experiment = $1 AND dataset = $2"
@@ -44,6 +45,15 @@ class TaskResults(Mapping[str, pl.DataFrame]):
     results: Results
     days: Span
     """The first and last day that the experiment lets an entry have."""
+
+    @property
+    def scores(self) -> TaskScores:
+        """The value of each metric."""
+        return dict(self["metrics"].select("metric", "value").iter_rows())
+
+    def record(self, asset: str) -> Record | None:
+        """Returns the record of how an asset's table was computed, if the task has one."""
+        return self.results.record(self.stored_keys[asset]) if asset in self.stored_keys else None
 
     def __getitem__(self, asset: str) -> pl.DataFrame:
         return self.results.read("references" if asset == "reference" else asset, self.contents[asset])

@@ -1,7 +1,6 @@
 """The command that traces a number: explain."""
 
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
 import click
@@ -20,40 +19,28 @@ from tls_assets.text.cleaning import for_reading
 @click.option("--topic", metavar="T", help="Go down to this topic's verdicts and sources.")
 @options.as_json
 @options.workspace
-def explain(
-    experiment: str,
-    other: str | None,
-    dataset: str | None,
-    metric: str,
-    topic: str | None,
-    as_json: bool,
-    workspace: Path | None,
-) -> None:
+def explain(as_json: bool, **chosen: Any) -> None:
     """Trace EXPERIMENT's score to its tasks, stages, verdicts and source sentences, or say how OTHER differs.
 
     EXPERIMENT@RUN is the experiment as an earlier run left it, and so is EXPERIMENT@previous.
     """
-    from tls_assets.analysis import explanation
-    from tls_assets.analysis.stored_results import experiment_results
-
-    opened, dataset = api.open_dataset(workspace, dataset)
-    first = experiment_results(opened, dataset, experiment)
-    if other:
-        found = explanation.difference(first, experiment_results(opened, dataset, other))
-        click.echo(json_text(found) if as_json else _difference(found))
+    found = api.explain(**chosen)
+    if as_json:
+        click.echo(json_text(found))
     else:
-        found = explanation.cell(opened, dataset, first, metric, topic)
-        click.echo(json_text(found) if as_json else "\n".join(map(printable, _cell(found))))
+        click.echo(_difference(found) if chosen["other"] else "\n".join(map(printable, _score(found))))
 
 
 def _difference(found: dict[str, Any]) -> str:
+    """Writes the tables that compare two experiments."""
     stages = [stage | {"why": "; ".join(stage["why"])} for stage in found["stages"]]
     tables = [records_text(rows) for rows in (stages, found["scores"]) if rows]
     sides = (", ".join([f"{side}: {found[side]}", *found[f"{side}_flags"]]) for side in ("first", "second"))
     return "\n\n".join([printable("; ".join(sides)), *tables])
 
 
-def _cell(found: dict[str, Any]) -> list[str]:
+def _score(found: dict[str, Any]) -> list[str]:
+    """Writes the lines that trace one score."""
     value = "no score" if found["value"] is None else f"{found['value']:.4f}"
     lines = [f"{found['metric']} of {found['experiment']} on {found['dataset']}: {value}", *found["flags"]]
     if found["changed"]:
@@ -89,7 +76,7 @@ def _cell(found: dict[str, Any]) -> list[str]:
 
 
 def _stage(stages: list[dict[str, Any]]) -> list[str]:
-    """Its topics mostly agree, so each distinct fact is said once."""
+    """Lists a stage's settings, models and prompts, each once, since its topics mostly agree."""
     facts = []
     for stage in stages:
         facts.append(", ".join(f"{name}={value}" for name, value in stage["settings"].items()))

@@ -1,13 +1,13 @@
 """The commands that check and train the judge: audit-judge, train-judge and labels."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from tls_assets import api
 from tls_assets.cli import options
-from tls_assets.output import json_text, records_text, table_text
+from tls_assets.output import counted, json_text, records_text, table_text
 
 if TYPE_CHECKING:
     from tls_assets.metrics.audit import Audit
@@ -19,14 +19,12 @@ if TYPE_CHECKING:
 @options.settings
 @options.as_json
 @options.workspace
-def audit_judge(
-    pairs: Path, topics: tuple[str, ...], settings: tuple[str, ...], as_json: bool, workspace: Path | None
-) -> None:
+def audit_judge(as_json: bool, **chosen: Any) -> None:
     """Measure the judge, beside plain cosine, on labelled PAIRS: `a` (predicted), `b` (reference) and `same`.
 
     The matcher weighs the gap between `a_date` and `b_date`, where a pair has them.
     """
-    result = api.audit_judge(pairs, topics, settings, workspace)
+    result = api.audit_judge(**chosen)
     click.echo(json_text(result) if as_json else _audit_report(result, "judge"))
 
 
@@ -39,26 +37,18 @@ def audit_judge(
 @options.settings
 @options.as_json
 @options.workspace
-def train_judge(
-    pairs: Path | None,
-    experiment: str | None,
-    dataset: str | None,
-    topics: tuple[str, ...],
-    output: Path,
-    settings: tuple[str, ...],
-    as_json: bool,
-    workspace: Path | None,
-) -> None:
+def train_judge(output: Path, as_json: bool, **chosen: Any) -> None:
     """Refit the matcher's head on labelled PAIRS, as audit-judge reads them, and print its cross-validated audit.
 
     Use the new head with --set judge.head=FILE.
     """
-    result = api.train_judge(output, pairs, experiment, dataset, topics, settings, workspace)
+    result = api.train_judge(output, **chosen)
     click.echo(json_text(result) if as_json else _audit_report(result, "refitted"))
     click.echo(f"Wrote {output}. Use it with --set judge.head={output}", err=True)
 
 
 def _audit_report(result: "Audit", name: str) -> str:
+    """Writes an audit as a table, with `name` for the judge."""
     scorers = {
         f"{name}, threshold {result['threshold']}": result,
         f"{name}, threshold from other topics": result["threshold_from_other_topics"],
@@ -91,7 +81,7 @@ def labels() -> None:
 def _export(experiment: str, sheet: Path, every_pair: bool, dataset: str | None, workspace: Path | None) -> None:
     """Write the pairs of EXPERIMENT that most need reading to the CSV file SHEET. Fill `same` with yes or no."""
     count = api.export_labels(experiment, sheet, dataset, every_pair=every_pair, workspace=workspace)
-    click.echo(f"{sheet}: {count} pairs" if count else f"{sheet}: 0 pairs, since none is in doubt. --all gives all")
+    click.echo(f"{sheet}: {counted(count, 'pair')}" + ("" if count else ", since none is in doubt. --all gives all"))
 
 
 @labels.command("import")
@@ -101,7 +91,7 @@ def _export(experiment: str, sheet: Path, every_pair: bool, dataset: str | None,
 def _import(sheet: Path, labeller: str, workspace: Path | None) -> None:
     """Store the labels in SHEET. They overrule the judge, so each experiment with those pairs is scored again."""
     labelled, blank = api.import_labels(sheet, labeller, workspace=workspace)
-    click.echo(f"{labelled} pairs labelled, {blank} left blank")
+    click.echo(f"{counted(labelled, 'pair')} labelled, {blank} left blank")
 
 
 @labels.command("report")

@@ -19,7 +19,7 @@ from tls_assets.output import json_text, records_text, table_text
 @options.as_json
 @options.workspace
 def score(as_json: bool, **chosen: Any) -> None:
-    """Score a timeline against one or more references: tilse text, timelines.jsonl, news-tls results or CSV.
+    """Score a timeline against one or more references: text, JSON, a table, or a file that tls wrote.
 
     A file of several predictions takes as many references, or a news-tls dataset's folder. A folder of predictions
     takes a folder of references with the same names. Both are averaged over tasks.
@@ -48,6 +48,7 @@ def compare(experiments: tuple[str, ...], style: str, **chosen: Any) -> None:
 
 
 def _report(scores: dict[str, Any]) -> str:
+    """Writes the scores as tables, each with its signature."""
     from tls_assets.metrics.rouge import VARIANTS
 
     rows = [

@@ -14,6 +14,7 @@ from tls_assets.corpus.tables import read_table
 from tls_assets.errors import InputError, closest
 from tls_assets.metrics.judge import TextPair
 from tls_assets.metrics.rouge import prf
+from tls_assets.output import counted
 from tls_assets.text.decoding import json_lines
 
 log = logging.getLogger(__name__)
@@ -86,7 +87,7 @@ def read_pairs(path: Path) -> list[LabelledPair]:
     if not pairs:
         raise InputError(f"{path}: holds no labelled pair")
     if blank := len(rows) - len(pairs):
-        log.warning(f"{path}: {blank} pairs with no label skipped")
+        log.warning(f"{path}: {counted(blank, 'pair')} with no label skipped")
     return pairs
 
 

@@ -1,9 +1,13 @@
-"""What the scores themselves tell a reader to beware of, and which flags keep an experiment from being ranked."""
+"""Derives flags from the scores themselves, and says which flags keep an experiment from being ranked."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from statistics import fmean
 
 from tls_assets.metrics.averaging import TaskScores, total
+from tls_assets.output import counted
+from tls_assets.text.keywords import words
+from tls_assets.timeline import Timeline
 
 TOO_LONG = "much longer than its reference"
 _UNRANKED = {TOO_LONG, "oracle", "out of date"}
@@ -16,17 +20,23 @@ def score_flags(tasks: Sequence[TaskScores]) -> list[str]:
     if _is_too_long(tasks):
         flags.append(TOO_LONG)
     if overruled := total("overruled_verdicts", tasks):
-        flags.append(f"{overruled} verdict{'s' if overruled > 1 else ''} overruled by labels")
+        flags.append(f"{counted(overruled, 'verdict')} overruled by labels")
     if total("unknown_verdicts", tasks):
         flags.append("some verdicts unknown")
     return flags
 
 
+def length_ratios(prediction: Timeline, reference: Timeline) -> dict[str, float]:
+    """Measures a timeline's dates and its words, as multiples of its reference's."""
+    predicted, expected = (len(words(" ".join(chain(*timeline.values())))) for timeline in (prediction, reference))
+    return {"length_ratio": len(prediction) / max(1, len(reference)), "words_ratio": predicted / max(1, expected)}
+
+
 def _is_too_long(tasks: Sequence[TaskScores]) -> bool:
     """Says whether the timelines' length alone would raise SA-Score, which measures only recall."""
     # A method is told how many dates to give, but not how many words, so one terse reference proves nothing.
-    words = fmean(task.get("words_ratio") or 0 for task in tasks)
-    return max(map(_length_ratio, tasks)) >= _TIMES_THE_DATES or words > _TIMES_THE_WORDS
+    words_ratio = fmean(task.get("words_ratio") or 0 for task in tasks)
+    return max(map(_length_ratio, tasks)) >= _TIMES_THE_DATES or words_ratio > _TIMES_THE_WORDS
 
 
 def _length_ratio(task: TaskScores) -> float:

@@ -9,13 +9,13 @@ from tls_assets.methods.common.registered_files import Files
 from tls_assets.methods.strategy import Given, Strategy, needs
 from tls_assets.methods.tables import table
 from tls_assets.metrics import semantic
+from tls_assets.metrics.caveats import length_ratios
 from tls_assets.metrics.judge import JudgeSettings, judge_candidates
 from tls_assets.metrics.scoring import flattened, score
 from tls_assets.metrics.terms import Tokenizer
 from tls_assets.period import Period
 from tls_assets.scoring.schemas import ALIGNMENTS, JUDGE, METRICS, VERDICTS
 from tls_assets.scoring.tracing import Tracing
-from tls_assets.text.keywords import words
 from tls_assets.timeline import Timeline
 
 
@@ -25,6 +25,7 @@ def predicted_timeline(timelines: pl.DataFrame) -> Timeline:
 
 
 def _milestones(given: Given, unit: semantic.Unit) -> tuple[list[semantic.Milestone], list[semantic.Milestone]]:
+    """Lists the milestones of the timeline, and those of the reference."""
     prediction, reference = predicted_timeline(given["timelines"]), as_timeline(given["reference"])
     return semantic.milestones(prediction, unit), semantic.milestones(reference, unit)
 
@@ -103,16 +104,9 @@ class RougeScores(Strategy):
     def run(self, given: Given) -> pl.DataFrame:
         prediction, reference = predicted_timeline(given["timelines"]), as_timeline(given["reference"])
         scores = score(prediction, [reference], tokenizer=self.tokenizer)
-        lengths = {
-            "length_ratio": len(prediction) / max(1, len(reference)),
-            "words_ratio": _word_count(prediction) / max(1, _word_count(reference)),
-        }
-        rows = [(name, value, scores["signature"]) for name, value in (flattened(scores) | lengths).items()]
+        values = flattened(scores) | length_ratios(prediction, reference)
+        rows = [(name, value, scores["signature"]) for name, value in values.items()]
         return pl.DataFrame(rows, schema=METRICS, orient="row")
-
-
-def _word_count(timeline: Timeline) -> int:
-    return sum(len(words(sentence)) for summary in timeline.values() for sentence in summary)
 
 
 class AllScores(RougeScores):

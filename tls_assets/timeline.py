@@ -16,6 +16,7 @@ Span = tuple[date, date]
 """A first and a last day."""
 ALWAYS: Span = date.min, date.max
 BY_A_PERSON: Literal["person"] = "person"
+EDITED = "edited by a person"
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ class Entry:
     @property
     def marks(self) -> list[str]:
         """What a reader must be told about the entry, in a few words each."""
-        marks = ["edited by a person"] if self.status == BY_A_PERSON else []
+        marks = [EDITED] if self.status == BY_A_PERSON else []
         marks += sorted({f"source {source.change}" for source in self.sources if source.change})
         return marks if self.sources else [*marks, "no source"]
 

@@ -2,10 +2,13 @@
 
 import csv
 import io
+import re
 import shutil
 from datetime import date
 from pathlib import Path
 
+import docx
+import lxml.html
 import openpyxl
 import polars as pl
 import pytest
@@ -109,11 +112,17 @@ def test_a_persons_text_cites_only_what_states_it(desk):
         ("Police released the dam’s engineer, Zoë Brändli, on Saturday.", False),
         ("Police did not arrest the engineer.", False),
         ("Police arrested 2 engineers.", False),
+        ("The engineer arrested police.", False),
         ("It is.", False),
     ],
 )
 def test_what_a_sentence_states(text, is_stated):
     assert states(DAM[1][2], text, DAM[1][1]) is is_stated
+
+
+@pytest.mark.parametrize("doubt", ["may have", "allegedly", "has not", "denied that he"])
+def test_a_doubt_is_not_cited_for_a_fact(doubt):
+    assert not states(f"The governor {doubt} resigned.", "The governor resigned.")
 
 
 def test_a_sheet_keeps_what_is_typed_into_it(desk):
@@ -160,6 +169,31 @@ def test_an_export_never_overwrites_an_edited_file(desk):
     assert "He quit" in sheet.read_text() != edited
 
 
+def test_the_outputs_suffix_chooses_the_format(desk):
+    for name, start in (("a.docx", b"PK"), ("a.json", b"["), ("a.review.html", b"<!doctype"), ("a.html", b"<!doctype")):
+        desk.do("export", "e", "-o", name)
+        assert Path(name).read_bytes().startswith(start)
+    assert ["<script" in Path(name).read_text() for name in ("a.review.html", "a.html")] == [True, False]
+    assert "writes a .csv file" in desk.tls("export", "e", "--format", "csv", "-o", "b.xlsx").err
+
+
+def test_a_clean_copy_has_a_title_prose_dates_and_numbered_sources(desk):
+    desk.hand_in("pin.csv", "date,text,note\nJuly 1992,The dam opens.,From memory.")
+    for suffix in ("docx", "xlsx", "html"):
+        desk.do("export", "e", "-o", f"clean.{suffix}")
+    word = [paragraph.text for paragraph in docx.Document("clean.docx").paragraphs]
+    assert word[:3] == [
+        "d",
+        "July 1992\tThe dam opens. † (no source)\nNote: From memory.",
+        f"5 May 2021\t{desk.on(SANK)['text']} [1]",
+    ]
+    assert f"[1]\t{DAM[0][1]}, 5 May 2021. https://news.example/1" in word
+    title, header, *rows = openpyxl.load_workbook("clean.xlsx").active.values
+    assert (title[0], rows[1][0], "Confidence" in header) == ("d", "5 May 2021", False)
+    page = lxml.html.parse("clean.html").getroot()
+    assert page.xpath("//svg") and not re.search(r"onfidence|Other sentences|2021-05", page.body.text_content())
+
+
 def test_a_deleted_last_row_stays_deleted_whatever_becomes_of_the_file(desk):
     desk.hand_in_sheet("timeline.csv", desk.sheet()[:-1])
     Path("timeline.csv").write_text("")
@@ -179,6 +213,18 @@ def test_a_sheet_that_excel_has_saved_has_no_edits(desk):
     with Path("saved.csv").open("w", encoding="cp1252", newline="") as file:
         csv.writer(file).writerows([list(rows[0]), *(row.values() for row in rows)])
     desk.hand_in("saved.csv")
+    keys = ("date", "text", "sources", "edited")
+    assert [[each[key] for key in keys] for each in desk.entries()] == [[each[key] for key in keys] for each in before]
+
+
+def test_a_sheet_that_was_opened_in_another_encoding_has_no_edits(desk):
+    desk.add((STRIKE, "Dam: Zoë Brändli’s trial opens", "The trial of Zoë Brändli over the dam opened on Monday."))
+    desk.run()
+    before, book = desk.entries(), openpyxl.Workbook()
+    for row in csv.reader(io.StringIO(desk.do("export", "e", "--format", "csv").out.encode().decode("cp1252"))):
+        book.active.append(row)
+    book.save("garbled.xlsx")
+    desk.hand_in("garbled.xlsx")
     keys = ("date", "text", "sources", "edited")
     assert [[each[key] for key in keys] for each in desk.entries()] == [[each[key] for key in keys] for each in before]
 
@@ -269,6 +315,20 @@ def test_a_steady_refresh_adds_later_events_and_suggests_earlier_ones(desk):
     assert (desk.run()["timelines"]["computed"], desk.entries()) == (1, after)
     desk.steady("--afresh")
     assert len(desk.entries()) == 5
+
+
+def test_a_new_event_on_a_held_day_is_suggested_and_a_new_report_of_an_entry_is_not(desk):
+    desk.steady()
+    desk.add(
+        (
+            SANK,
+            "Court shuts dam firm",
+            "A court froze the assets of Hydrex, the firm that built the dam, on Wednesday.",
+        ),
+        (RESIGNED, "Petrak quits over dam", "Governor Ilya Petrak has resigned over the dam disaster, he said today."),
+    )
+    desk.run()
+    assert desk.changes() == [("suggested", SANK)]
 
 
 def test_from_and_to_limit_the_entries_and_cutoff_hides_articles(tls):

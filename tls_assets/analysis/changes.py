@@ -67,10 +67,12 @@ def _of_task(earlier: TaskResults | None, later: TaskResults | None) -> Iterator
     for entry in after.entries:
         for change in {each.change for each in entry.sources if each.change and (entry.id, each.label) not in marked}:
             yield f"source {change}", entry, None
-    known, barred = set(earlier["corpus"]["article_id"]), {*after, *(entry.date for entry in after.dropped)}
+    known, decided = set(earlier["corpus"]["article_id"]), [*after.entries, *after.dropped]
     best = [event[0] for event in events(later, max(_FEWEST_EVENTS, len(after)))]
-    for event in untold(best, [*after.entries, *after.dropped]):
-        if event.date not in barred and {source.article_id for source in event.sources} - known:
+    for event in untold(best, decided):
+        # On a day that has an entry, an event that an earlier article reports too is likely to be that entry's.
+        needed = all if event.date in {entry.date for entry in decided} else any
+        if needed(source.article_id not in known for source in event.sources):
             yield "suggested", event, None
 
 

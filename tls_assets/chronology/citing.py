@@ -9,6 +9,7 @@ from textwrap import wrap
 import polars as pl
 
 from tls_assets.files import digest
+from tls_assets.methods.editorial.support import supporting
 from tls_assets.methods.tables import Row
 from tls_assets.output import printable
 from tls_assets.text.cleaning import for_reading
@@ -21,7 +22,8 @@ SMALL_WORDS = (
     "it he she they that this who which"
 )
 """The words that a rewording may add without saying anything new."""
-_NEGATION = re.compile(r"\b(?:not?|never|nor|den(?:y|ies|ied)|wrongly|falsely)\b|n['’]t\b", re.I)
+DOUBT = re.compile(r"\b(?:not?|never|nor|den(?:y|ies|ied)|wrongly|falsely|allegedly|reportedly)\b|n['’]t\b", re.I)
+"""The words that deny or doubt what a sentence says, and that a rewording may not leave out."""
 _OPENING_LETTERS, _UNMISTAKABLE, _REPORTED_WITHIN = 70, 6, timedelta(7)
 
 
@@ -39,14 +41,16 @@ def _terms(text: str) -> set[str]:
     return set(stems([*words], ENGLISH))
 
 
-def states(sentence: str, text: str, title: str | None = None) -> bool:
-    """Says whether a sentence, with its headline, has every word of a text in some form, and negates as it does.
+def states(sentence: str, text: str, title: str | None = None, language: str | None = None) -> bool:
+    """Says whether a sentence, with its headline, has every word of a text in some form, and tells the same by them.
 
     One other word is enough to fail, since "released" for "arrested" is one word.
     """
     wanted, own = _terms(text), _terms(sentence)
-    negates_alike = bool(_NEGATION.search(sentence)) == bool(_NEGATION.search(text))
-    return negates_alike and wanted <= own | _terms(title or "") and 2 * len(wanted & own) > len(wanted)
+    if not (wanted <= own | _terms(title or "") and 2 * len(wanted & own) > len(wanted)):
+        return False
+    doubts_alike = bool(DOUBT.search(sentence)) == bool(DOUBT.search(text))
+    return doubts_alike and bool(supporting(text, {0: for_reading(sentence)}, title or "", is_english=not language))
 
 
 def _editions(source: Source, corpus: pl.DataFrame) -> list[Row]:
@@ -66,9 +70,14 @@ def _stating(text: str, articles: Sequence[Row]) -> list[Source]:
     lowered = [f"{article['title']} {article['text']}".lower() for article in articles]
     for claim in (claim for line in text.splitlines() for claim in split_sentences(line)):
         starts = [term[:4] for term in _terms(claim)]
-        likely = (n for n, whole in enumerate(lowered) if all(start in whole for start in starts))
-        pairs = ((n, sentence) for n in likely for sentence in _sentences(articles[n]))
-        if not (first := next(((n, own) for n, own in pairs if states(own, claim, articles[n]["title"])), None)):
+        stating = (
+            (n, sentence)
+            for n, article in enumerate(articles)
+            if all(start in lowered[n] for start in starts)
+            for sentence in _sentences(article)
+            if states(sentence, claim, article["title"], article["language"])
+        )
+        if not (first := next(stating, None)):
             return []
         found.setdefault(first[0], []).append(first[1])
     return [source_of(articles[n], sentences) for n, sentences in found.items()]

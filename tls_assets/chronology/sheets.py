@@ -31,7 +31,7 @@ Cells = dict[str, str]
 """A row of a sheet, by the names of its columns."""
 
 _NAMES = {
-    "date": ("date", "day"),
+    "date": ("date", "day", "ï»¿date"),
     "text": ("text", "entry", "summary"),
     "sources": ("sources", "source"),
     "urls": ("urls", "url", "link", "links", "address"),
@@ -118,6 +118,11 @@ def _read_page_file(path: Path) -> Edits:
 def _read_rows(path: Path, reading: Reading) -> tuple[list[tuple[str, Cells]], bool]:
     """Reads each row under our names, with its place, and says whether the file has the column `id`."""
     _, header, placed = read_tables(read_bytes(path), path, _COLUMNS, reading.encoding)[0]
+    # A spreadsheet that takes UTF-8 for another encoding garbles every cell, and shows the byte order mark.
+    if str(header[0]).startswith("ï»¿"):
+        placed = [
+            (place, [repaired(cell) if isinstance(cell, str) else cell for cell in cells]) for place, cells in placed
+        ]
     found = _COLUMNS.candidates(header)
     for n in sorted(set(range(len(header))).difference(*found.values())):
         if any(str(cells[n]).strip() for _, cells in placed):

@@ -84,7 +84,7 @@ def summarize(
         handed_in = read_edits(Path(edits).expanduser(), reading, topic.corpus)
         tables["chronology"] = next_version(Chronology(), handed_in, topic.corpus).table()
     tables |= _computed(experiment, topic, tables.get("chronology"))
-    timeline = cited_timeline(query or ", ".join(words) or name.replace("_", " "), tables, experiment.task.days)
+    timeline = cited_timeline(query or ", ".join(typed) or name.replace("_", " "), tables, experiment.task.days)
     if not timeline and (experiment.task.start or experiment.task.end):
         raise InputError(f"the articles tell of no day within --from and --to: they span {_span(topic.corpus)}")
     if len(timeline) < (experiment.task.dates or 1):

@@ -11,16 +11,20 @@ from pathlib import Path
 
 from tls_assets.errors import InputError
 from tls_assets.files import write_whole
-from tls_assets.report.formats import SUFFIXES, formatted
+from tls_assets.report.formats import FORMATS, formatted
 from tls_assets.timeline import CitedTimeline
 
 log = logging.getLogger(__name__)
 
 _SECOND = 10**9
+_SUFFIXES = {"text": "txt", "markdown": "md", "tilse": "txt", "timelinejs": "json", "review": "review.html"}
 
 
 def write_timelines(timelines: Mapping[str, CitedTimeline], style: str, output: Path | None, *, force: bool) -> None:
-    """Writes timelines to stdout, or to `output`, which is a folder unless it has the format's suffix."""
+    """Writes timelines to stdout, or to `output`, which is a folder unless it has a format's suffix.
+
+    That suffix chooses the format in place of the default, `text`.
+    """
     marks = Counter(mark for timeline in timelines.values() for entry in timeline.entries for mark in entry.marks)
     for mark, count in marks.items():
         log.info(f"Entries marked “{mark}”: {count}")
@@ -29,18 +33,27 @@ def write_timelines(timelines: Mapping[str, CitedTimeline], style: str, output: 
             raise InputError(f"--format {style} writes a file. Name it with --output")
         sys.stdout.buffer.write(formatted([*timelines.values()], style))
         return
-    suffix = SUFFIXES.get(style, style)
-    if output.suffix.lower() == Path(f"any.{suffix}").suffix and not output.is_dir():
-        files = {output: formatted([*timelines.values()], style)}
+    fitting = [each for each in FORMATS if output.suffix.lower() == Path(f"any.{_suffix(each)}").suffix]
+    if not fitting or output.is_dir():
+        files = {output / f"{name}.{_suffix(style)}": formatted([each], style) for name, each in timelines.items()}
+    elif style in (*fitting, "text"):
+        named = "review" if output.name.lower().endswith(".review.html") else fitting[0]
+        files = {output: formatted([*timelines.values()], named if style == "text" else style)}
     else:
-        files = {output / f"{name}.{suffix}": formatted([timeline], style) for name, timeline in timelines.items()}
+        raise InputError(f"{output}: --format {style} writes a .{_suffix(style)} file")
     for path in (path for path in files if path.exists() and not force):
         if (found := path.read_bytes()) not in (files[path], b"") and path.stat().st_mtime_ns % _SECOND != _seal(found):
-            raise InputError(f"{path}: has changed since it was exported. Choose another --output, or add --force")
+            raise InputError(
+                f"{path}: was not exported by tls, or has changed since. Choose another --output, or add --force"
+            )
     for path, content in files.items():
         write_whole(path, content)
         os.utime(path, ns=(sealed := int(time.time()) * _SECOND + _seal(content), sealed))
         print(path)
+
+
+def _suffix(style: str) -> str:
+    return _SUFFIXES.get(style, style)
 
 
 def _seal(content: bytes) -> int:

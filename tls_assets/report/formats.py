@@ -18,8 +18,6 @@ from tls_assets.timeline import BY_A_PERSON, CitedTimeline, Entry, Source
 
 Timelines = Sequence[CitedTimeline]
 
-SUFFIXES = {"text": "txt", "markdown": "md", "tilse": "txt", "timelinejs": "json", "review": "review.html"}
-"""The suffix of a format's file, where it isn't the format's name."""
 _NAMED_IN_TEXT, _HEADLINE_LETTERS = 3, 60
 _SOURCE_KEYS = ("article_id", "title", "url", "published", "sentences", "name", "change")
 _CSV_COLUMNS = ("date", "text", "sources", "urls", "note", "marks", "timeline", "action", "through", "id", "exported")
@@ -148,7 +146,7 @@ def _html(timelines: Timelines) -> str:
     return render("timelines.html", timelines=timelines, charts=charts)
 
 
-_FORMATS: dict[str, Callable[[Timelines], str | bytes]] = {
+FORMATS: dict[str, Callable[[Timelines], str | bytes]] = {
     "text": _text,
     "markdown": _markdown,
     "json": _json,
@@ -167,5 +165,5 @@ def formatted(timelines: Timelines, style: str) -> bytes:
     """Returns the file that holds these timelines in one of the formats."""
     if style in ("tilse", "review") and len(timelines) > 1:
         raise InputError(f"{style}'s format holds one timeline, and there are {len(timelines)}. Add --output DIR")
-    content = _FORMATS[style](timelines)
+    content = FORMATS[style](timelines)
     return content if isinstance(content, bytes) else f"{content}\n".encode()

@@ -1,12 +1,13 @@
 """Writes clean copies of timelines for Word and Excel."""
 
 import io
+import unicodedata
 from collections.abc import Sequence
 
 from tls_assets.chronology.sheets import sheet_rows
 from tls_assets.output import printable
 from tls_assets.report.pages import entry_text, numbered_sources, prose_date, source_text
-from tls_assets.timeline import CitedTimeline
+from tls_assets.timeline import EDITED, CitedTimeline
 
 _WIDTHS = {"date": 20, "text": 70, "sources": 55, "urls": 45, "note": 30, "marks": 20, "action": 9}
 _HIDDEN = ("timeline", "through", "id", "exported")
@@ -32,11 +33,14 @@ def word_document(timelines: Sequence[CitedTimeline]) -> bytes:
             paragraph.paragraph_format.left_indent, paragraph.paragraph_format.first_line_indent = Cm(4), Cm(-4)
             paragraph.paragraph_format.keep_together = True
             paragraph.add_run(f"{prose_date(entry.period)}\t").bold = True
-            paragraph.add_run(entry_text(entry))
+            paragraph.add_run(entry_text(entry)).font.rtl = _is_right_to_left(entry.text) or None
             if cited := sorted({numbers[source_text(source)] for source in entry.sources}):
                 paragraph.add_run(f" [{', '.join(map(str, cited))}]").font.superscript = True
-            paragraph.add_run("".join(f" ({mark})" for mark in entry.marks)).italic = True
+            marks = (" †" if mark == EDITED else f" ({mark})" for mark in entry.marks)
+            paragraph.add_run("".join(marks)).italic = True
             paragraph.add_run(f"\nNote: {printable(entry.note)}" if entry.note else "").italic = True
+        if timeline.edited:
+            document.add_paragraph().add_run(f"† {EDITED}").italic = True
         document.add_heading("Sources", 1)
         for text, number in numbers.items():
             paragraph = document.add_paragraph()
@@ -45,6 +49,10 @@ def word_document(timelines: Sequence[CitedTimeline]) -> bytes:
             paragraph.add_run(f"[{number}]\t{text}").font.size = Pt(9)
     document.save(file)
     return file.getvalue()
+
+
+def _is_right_to_left(text: str) -> bool:
+    return next((each for each in map(unicodedata.bidirectional, text) if each in ("L", "R", "AL")), "L") != "L"
 
 
 def workbook(timelines: Sequence[CitedTimeline]) -> bytes:

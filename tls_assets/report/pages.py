@@ -2,6 +2,7 @@
 
 import base64
 import re
+from datetime import date
 from functools import cache
 from typing import Any
 from urllib.parse import quote
@@ -30,8 +31,9 @@ def prose(text: str | None) -> str:
     return printable(for_reading(text or ""))
 
 
-def prose_date(period: Period) -> str:
+def prose_date(when: Period | date) -> str:
     """Writes a date as in "9 July 1992", "July 1992" or "1992"."""
+    period = when if isinstance(when, Period) else Period(when)
     return f"{period.first.day} {period.first:%B %Y}" if period.precision == "day" else str(period)
 
 
@@ -42,7 +44,7 @@ def entry_text(entry: Entry) -> str:
 
 def source_text(source: Source) -> str:
     """Writes a source for a list of sources: its name, its day and its address."""
-    named = f"{source.name}, {prose_date(Period(source.published))}" if source.published else source.name
+    named = f"{source.name}, {prose_date(source.published)}" if source.published else source.name
     return printable(f"{named}. {source.url}" if source.url and source.url != named else named)
 
 

@@ -6,10 +6,11 @@ import json
 import logging
 from collections import Counter
 from dataclasses import asdict, replace
+from datetime import date
 
 import polars as pl
 
-from tls_assets.chronology.citing import SMALL_WORDS, source_of
+from tls_assets.chronology.citing import DOUBT, SMALL_WORDS, source_of
 from tls_assets.chronology.merging import Stamp
 from tls_assets.chronology.sheets import export_hash
 from tls_assets.methods.common.sentences import Sentences
@@ -17,6 +18,7 @@ from tls_assets.methods.strategy import Given
 from tls_assets.methods.tables import Row
 from tls_assets.pipeline.citations import Tables, events
 from tls_assets.report.pages import prose, render
+from tls_assets.text.trimming import trimmed
 from tls_assets.timeline import CitedTimeline, Entry
 
 log = logging.getLogger(__name__)
@@ -42,7 +44,8 @@ def review_page(timeline: CitedTimeline) -> str:
         "covers": timeline.covers,
         "entries": [*map(_plain, entries)],
     }
-    library = {"events": [[*map(_plain, event)] for event in pool], "articles": articles, "smallWords": SMALL_WORDS}
+    rules = {"smallWords": SMALL_WORDS, "doubt": DOUBT.pattern}
+    library = {"events": [[*map(_plain, event)] for event in pool], "articles": articles, **rules}
     packed = base64.b64encode(gzip.compress(_json(library).encode(), 6, mtime=0)).decode()
     return render("review.html", chronology=json.loads(_json(chronology)), library=packed, left_out=left_out)
 
@@ -57,32 +60,39 @@ def _plain(entry: Entry) -> Row:
     return asdict(replace(entry, text="\n".join(map(prose, entry.text.splitlines())), sources=sources))
 
 
-def _articles(tables: Tables, first: list[str]) -> list[Row]:
-    """Lists the articles with their sentences and the dates that those mention.
-
-    If they are too many, the `first` take up to half of the room, and each of the others an equal share of the rest.
-    """
-    corpus, sentences = (
-        tables["corpus"].filter(pl.col("published") <= tables["snippets"]["published"].max()),
-        tables["snippets"],
-    )
+def _articles(tables: Tables, cited: list[str]) -> list[Row]:
+    """Lists the articles with their sentences, the dates that those mention, and their wordings as entries."""
+    sentences, articles = tables["snippets"], []
+    corpus = tables["corpus"].filter(pl.col("published") <= sentences["published"].max())
     if not sentences["origin"].is_in(["sentence", "title"]).all():
         sentences = Sentences().run(Given({"corpus": corpus}, Counter()))
-    size = pl.col("text").str.len_bytes()
-    rank = pl.col("article_id").replace_strict({name: n for n, name in [*enumerate(first)][::-1]}, default=None)
-    body = sentences.filter(origin="sentence").with_columns(rank=rank, end=size.cum_sum().over("article_id"))
-    room = _MOST_BYTES - 150 * len(corpus)
-    if body.select(size.sum()).item() > room:
-        body = body.sort("rank", nulls_last=True, maintain_order=True)
-        is_first = pl.col("rank").is_not_null() & (size.cum_sum() < room / 2)
-        kept = body.with_row_index().with_columns(end=pl.when(is_first).then(0).otherwise("end")).sort("end", "index")
-        body = kept.filter(size.cum_sum() < room).sort("index")
-    whole = dict(sentences.filter(origin="sentence")["article_id"].value_counts().rows())
-    held = body.group_by("article_id").agg("text", "mentions").rows_by_key("article_id", unique=True)
-    articles = []
+    body = sentences.filter(origin="sentence")
+    whole = dict(body["article_id"].value_counts().rows())
+    held = _fitted(body, _MOST_BYTES - 150 * len(corpus), cited).group_by("article_id").agg("text", "mentions")
+    by_article = held.rows_by_key("article_id", unique=True)
     for article in corpus.iter_rows(named=True):
-        texts, mentions = held.get(article["article_id"], ([], []))
-        own = {"sentences": [*map(prose, texts)], "mentions": {n: dates for n, dates in enumerate(mentions) if dates}}
-        source = {key: value for key, value in asdict(source_of(article)).items() if value}
-        articles.append(source | own | {"is_cut": len(texts) < whole.get(article["article_id"], 0)})
+        texts, mentions = by_article.get(article["article_id"], ([], []))
+        dated = {n: dates for n, dates in enumerate(mentions) if dates}
+        articles.append(
+            {key: value for key, value in asdict(source_of(article)).items() if value}
+            | {"sentences": [*map(prose, texts)], "mentions": dated, "wordings": _wordings(article, texts, dated)}
+            | {"is_cut": len(texts) < whole.get(article["article_id"], 0)}
+        )
     return articles
+
+
+def _fitted(sentences: pl.DataFrame, room: int, cited: list[str]) -> pl.DataFrame:
+    """Cuts the articles to fit. The `cited` stay whole in up to half of the room, and the others share the rest."""
+    size = pl.col("text").str.len_bytes()
+    rank = pl.col("article_id").replace_strict({name: n for n, name in [*enumerate(cited)][::-1]}, default=None)
+    ranked = sentences.with_columns(rank=rank).sort("rank", nulls_last=True, maintain_order=True).with_row_index()
+    stays_whole = pl.col("rank").is_not_null() & (size.cum_sum() < room / 2)
+    depth = pl.when(stays_whole).then(0).otherwise(size.cum_sum().over("article_id"))
+    return ranked.sort(depth, "index").filter(size.cum_sum() < room).sort("index")
+
+
+def _wordings(article: Row, texts: list[str], dated: dict[int, list[str]]) -> dict[str, str]:
+    """Trims each English sentence for an entry on each day that it mentions, so that no entry says "yesterday"."""
+    days = [(n, day) for n, dates in dated.items() for day in dates if len(day) == 10 and not article["language"]]
+    found = ((n, day, trimmed(texts[n], date.fromisoformat(day), article["published"])) for n, day in days)
+    return {f"{n} {day}": prose(text) for n, day, text in found if text != texts[n]}

@@ -3,7 +3,7 @@
 
 const $ = (id) => document.getElementById(id);
 const exported = JSON.parse($("exported").textContent);
-const { events, articles, smallWords } = await unpack($("library").textContent);
+const { events, articles, smallWords, doubt } = await unpack($("library").textContent);
 const articleById = new Map(articles.map((article) => [article.article_id, article]));
 const originals = new Map(exported.entries.map((entry) => [entry.id, entry]));
 
@@ -13,7 +13,7 @@ const SOURCES_SHOWN = 3;
 const DAY = 86400000;
 const MONTHS = "January February March April May June July August September October November December".split(" ");
 const WEEKDAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" ");
-const NEGATION = /\b(?:not?|never|nor|den(?:y|ies|ied))\b|n['’]t\b/i;
+const DOUBT = new RegExp(doubt, "i");
 const SMALL_WORDS = new Set(smallWords.split(" "));
 
 async function unpack(base64) {
@@ -30,6 +30,7 @@ const periodOf = (entry) => entry.date.slice(0, { day: 10, month: 7, year: 4 }[e
 const datedTo = (period) => ({ date: `${period}-01-01`.slice(0, 10), precision: PRECISIONS[period.length] });
 const dayAt = (time) => new Date(time).toISOString().slice(0, 10);
 const weekday = (day) => WEEKDAYS[new Date(day).getUTCDay()];
+const fullDay = (day) => `${weekday(day)} ${proseDate(day)}`;
 const byDate = (a, b) => periodOf(a).localeCompare(periodOf(b));
 
 function proseDate(period) {
@@ -63,7 +64,7 @@ function supports(source, text) {
   const known = [source.citedFor ?? "", source.sentences.join(" ")];
   const stems = new Set(wordsOf([...known, source.name, exported.title].join(" ")).map(stem));
   const hasNoNewWord = wordsOf(text).every((word) => SMALL_WORDS.has(word) || stems.has(stem(word)));
-  return hasNoNewWord && known.some((each) => each && NEGATION.test(each) === NEGATION.test(text));
+  return hasNoNewWord && known.some((each) => each && DOUBT.test(each) === DOUBT.test(text));
 }
 
 /** Returns an address as a link's target, or null if it is not on the web. */
@@ -84,6 +85,7 @@ let isStored = true;
 const view = {
   tab: "entries",
   list: "suggested",
+  listBeforeNarrowing: "suggested",
   open: null,
   query: "",
   period: "",
@@ -157,8 +159,8 @@ const isChecked = (entry) => entry.status === "kept" || entry.status === "person
 const sameSource = (a, b) => a.article_id ? a.article_id === b.article_id : !b.article_id && a.name === b.name;
 const without = (sources, source) => sources.filter((each) => !sameSource(each, source));
 
-function add(fields) {
-  const id = newId();
+/** Adds an entry. One that was suggested keeps the event's id, so that it is never suggested again. */
+function add(fields, id = newId()) {
   change(id, { sources: [], unconfirmed: [], note: "", dropped: false, ...fields, id }, "Added");
   return id;
 }
@@ -176,19 +178,24 @@ function reword(entry, text) {
 }
 
 /** Cites sources as the person's own choice. An article that is cited already gains their sentences. */
-function cite(entry, chosen) {
-  let { sources, unconfirmed } = entry;
+function cite({ id, text, sources, unconfirmed }, chosen) {
   for (const source of chosen) {
     const had = sources.find((each) => sameSource(each, source) && !each.change);
     const sentences = [...new Set([...had?.sentences ?? [], ...source.sentences])];
-    sources = [...without(sources, source), { ...source, sentences, chosen: true, citedFor: entry.text }];
+    sources = [...without(sources, source), { ...source, sentences, chosen: true, citedFor: text }];
     unconfirmed = without(unconfirmed, source);
   }
-  change(entry.id, { sources, unconfirmed }, "Cited");
+  change(id, { sources, unconfirmed }, "Cited");
 }
 
-function sourceOf(article, sentences) {
-  const { name, article_id, title, url, published, edition } = article;
+/** Cites a changed article as it is now, with those of its quoted sentences that it still has. */
+function citeAgain(entry, source) {
+  const article = articleOf(source);
+  const left = source.sentences.filter((sentence) => article.sentences.includes(sentence));
+  cite({ ...entry, sources: without(entry.sources, source) }, [sourceOf(article, left)]);
+}
+
+function sourceOf({ name, article_id, title, url, published, edition }, sentences) {
   return { name, article_id, title, url, published, edition, sentences };
 }
 
@@ -203,14 +210,9 @@ function typedSource(typed) {
 function save(saved = work) {
   const { title, origin, covers } = saved;
   const entries = saved.entries.map((entry) => entry.text.trim() ? entry : { ...entry, dropped: true });
-  const text = JSON.stringify(
-    { title, entries, origin, covers, export: saved.export, exported: saved.exported },
-    null,
-    1,
-  );
-  const name = `${
-    title.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "").slice(0, 60) || "story"
-  }.chronology.json`;
+  const file = { title, entries, origin, covers, export: saved.export, exported: saved.exported };
+  const text = JSON.stringify(file, null, 1);
+  const name = `${title.match(/[\p{L}\p{N}]+/gu)?.join("-").slice(0, 60) ?? "story"}.chronology.json`;
   h("a", { href: URL.createObjectURL(new Blob([text], { type: "application/json" })), download: name }).click();
   saved.saved = true;
   store();
@@ -220,20 +222,31 @@ function save(saved = work) {
 
 // ---- Finding what is missing
 
-const queryTerms = () =>
-  (fold(view.query).match(/["“][^"”]+|[^\s"“”]+/g) ?? []).map((term) => term.replace(/^["“]/, ""));
+const queryTerms = () => fold(view.query).match(/(?<=["“])[^"”\s][^"”]*|[^\s"“”]+/g) ?? [];
 const hasTerms = (folded, terms) => terms.every((term) => folded.includes(term));
 const inPeriod = (period) => period.startsWith(view.period);
-const isWanted = (entry, terms) => inPeriod(periodOf(entry)) && hasTerms(fold(`${entry.text} ${entry.note}`), terms);
-const quoteKeys = (entry) =>
-  [...entry.sources, ...entry.unconfirmed].flatMap((source) => source.sentences)
-    .map((sentence) => entry.date + sentence);
+const quotesOf = (entry) => [...entry.sources, ...entry.unconfirmed].flatMap((source) => source.sentences);
 
-/** Lists the events that no entry tells, and that were not dropped, the most important first. */
+/** Returns a text with its dates spelled out, if the query has a number. Otherwise "march" would find all of March. */
+const searchable = (text, periods) =>
+  /\d/.test(view.query) ? `${text} ${fold(periods.map(proseDate).join(" "))}` : text;
+
+function isWanted(entry, terms) {
+  const period = periodOf(entry);
+  return inPeriod(period) && hasTerms(searchable(fold(`${entry.text} ${entry.note}`), [period]), terms);
+}
+
+/** Makes a test of whether an event, given as its wordings, is told by one of these entries. */
+function toldBy(entries) {
+  const told = new Set(entries.flatMap((entry) => [entry.id, ...quotesOf(entry)]));
+  return (wordings) => wordings.some((each) => told.has(each.id) || told.has(quotesOf(each)[0]));
+}
+
+/** Lists the events that no entry tells and that were not dropped, by importance. Those on a new day come first. */
 function suggestions() {
-  const known = [...work.entries, ...exported.entries];
-  const told = new Set(known.flatMap((entry) => [entry.id, entry.event, ...quoteKeys(entry)]));
-  return events.filter((wordings) => !wordings.some((each) => told.has(each.id) || told.has(quoteKeys(each)[0])));
+  const isTold = toldBy([...work.entries, ...exported.entries]);
+  const days = new Set(standing().map(periodOf));
+  return events.filter((each) => !isTold(each)).sort(([a], [b]) => days.has(a.date) - days.has(b.date));
 }
 
 const articlesByDay = Map.groupBy(articles, (article) => article.published);
@@ -246,52 +259,55 @@ function busyDays() {
   return busy.sort((a, b) => b[1].length - a[1].length).map(([day]) => day);
 }
 
-function foldedLines(article) {
-  return article.folded ??= fold([...article.sentences, article.title ?? ""].join("\n"));
-}
+const linesOf = (article) => [...article.sentences, article.title ?? ""];
+const foldedLines = (article) => article.folded ??= fold(linesOf(article).join("\n")).split("\n");
 
 /** Lists the dates that a sentence can stand on: those that it mentions, and then its article's day. */
 const periodsOf = (article, n) => [...new Set([...article.mentions[n] ?? [], article.published])];
 
 let lastSearch = {};
 
-/** Finds the articles that have the query's words, and their sentences in the period, the likeliest entries first. */
+/** Finds the sentences that have the query's words and are in the period, the likeliest entries first. */
 function search() {
   if (lastSearch.query === view.query && lastSearch.period === view.period) return lastSearch;
   const terms = queryTerms();
-  const matching = terms.length ? articles.filter((article) => hasTerms(foldedLines(article), terms)) : [];
   const found = new Map();
-  for (const article of terms.length ? matching : view.period ? articles : []) {
-    const lines = terms.length ? foldedLines(article).split("\n") : [];
-    [...article.sentences, article.title].forEach((text, n) => {
-      if (!text || !hasTerms(lines[n], terms)) return;
+  const matching = new Set();
+  for (const article of terms.length || view.period ? articles : []) {
+    linesOf(article).forEach((text, n) => {
+      if (!text || !hasTerms(searchable(foldedLines(article)[n], article.mentions[n] ?? [article.published]), terms)) {
+        return;
+      }
+      if (terms.length) matching.add(article);
       const period = periodsOf(article, n).find(inPeriod);
-      if (!period) return;
-      const namesItsDay = period.length === 10 && article.mentions[n]?.includes(period);
-      const isWhole = text.length > 40 && text.length < 350;
-      const score = 2 * Boolean(namesItsDay) + 3 * isWhole + 3 / (1 + n) +
-        Math.log1p(articlesByDay.get(period)?.length ?? 0) / 2;
-      if (!found.has(text)) found.set(text, { article, n, text, period, score });
+      if (period && !found.has(text)) found.set(text, { article, n, period, score: promise(article, n, text, period) });
     });
   }
   const sentences = [...found.values()].sort((a, b) => b.score - a.score);
-  return lastSearch = { query: view.query, period: view.period, matching, sentences };
+  return lastSearch = { query: view.query, period: view.period, matching: [...matching], sentences };
 }
 
-/** Lists the names and long words that several of the main events share, but not most of them. */
+/** Rates a sentence as an entry: it should name its day, be whole, open its article and be of a busy day. */
+function promise(article, n, text, period) {
+  const namesItsDay = period.length === 10 && Boolean(article.mentions[n]?.includes(period));
+  const isWhole = text.length > 40 && text.length < 350;
+  return 2 * namesItsDay + 3 * isWhole + 3 / (1 + n) + Math.log1p(articlesByDay.get(period)?.length ?? 0) / 2;
+}
+
+/** Lists the names and long words that several of the main events share, above all within a few months. */
 function themes() {
-  const texts = events.slice(0, 200).map(([event]) => event.text);
   const known = new Set([...wordsOf(exported.title), ...[...MONTHS, ...WEEKDAYS].map(fold)]);
-  const names = texts.flatMap((
-    text,
-  ) => [...new Set(text.match(/(?<=[\p{L},] )\p{Lu}\p{L}{3,}(?: \p{Lu}\p{L}+)*|\p{Ll}{9,}/gu))]);
-  const groups = Map.groupBy(
-    names.filter((name) => !wordsOf(name).some((word) => known.has(word))),
-    (name) => fold(name).slice(0, 4),
+  const nameOrLongWord = /(?<=[\p{L},] )\p{Lu}\p{L}{3,}(?: \p{Lu}\p{L}+)*|\p{Ll}{9,}|\p{Lo}{5,}/gu;
+  const uses = events.flatMap(([{ text, date }]) =>
+    [...new Set(text.match(nameOrLongWord))].map((name) => ({ name, date }))
   );
-  const shared = [...groups.values()].filter((group) => group.length > 2 && group.length < texts.length / 3);
-  const commonest = (group) => [...Map.groupBy(group, String).values()].sort((a, b) => b.length - a.length)[0];
-  return shared.map(commonest).sort((a, b) => b.length - a.length).slice(0, 9).map(([name]) => name);
+  const months = (own) => new Set(own.map((use) => use.date.slice(0, 7))).size;
+  const weight = ([name, own]) => own.length / months(own) ** 0.7 / (name === name.toLowerCase() ? 2 : 1);
+  const isTheme = ([name, own]) =>
+    own.length > 2 && own.length < events.length / 3 && !wordsOf(name).some((word) => known.has(word));
+  const ranked = [...Map.groupBy(uses, (use) => use.name)].filter(isTheme).sort((a, b) => weight(b) - weight(a));
+  const alike = Map.groupBy(ranked, ([name]) => fold(name).slice(0, 4));
+  return [...alike.values()].slice(0, 9).map(([[name]]) => name);
 }
 
 // ---- Building elements
@@ -313,8 +329,12 @@ function fill(element, ...children) {
 }
 
 const button = (label, key, onclick, more) => h("button", { type: "button", key, onclick, ...more }, label);
+const link = (label, key, onclick) => button(label, key, onclick, { class: "link" });
+const box = (name, ...children) => h("div", { class: name }, children);
+const list = (items) => h("ul", null, items.map((item) => h("li", null, item)));
 const small = (...children) => h("p", { class: "small" }, children);
 const tag = (text, isWarning) => h("span", { class: isWarning ? "tag warn" : "tag" }, text);
+const warning = (...children) => h("p", { class: "warning" }, children);
 const time = (period) => h("time", { datetime: period }, proseDate(period));
 const byKey = (key) => document.querySelector(`[data-key="${CSS.escape(key)}"]`);
 
@@ -339,15 +359,19 @@ function articleOf(source) {
   return articleById.get(source.article_id) ?? articlesByDay.get(source.published)?.find(isSame);
 }
 
+function webLink(url, label) {
+  const href = webAddress(url);
+  return href && h("a", { href, target: "_blank", rel: "noreferrer", "aria-label": "On the web" }, label);
+}
+
 function sourceName(source, key) {
   const article = articleOf(source);
-  const link = webAddress(source.url);
   const name = h("bdi", null, source.name);
+  const onTheWeb = webLink(source.url, " ↗");
   return [
-    article ? button(name, `read ${key}`, () => read(article, source.sentences), { class: "link" }) : name,
-    source.published && `, ${proseDate(source.published)}`,
-    link && [" ", h("a", { href: link, target: "_blank", rel: "noreferrer", "aria-label": "On the web" }, "↗")],
-    !link && source.url && source.url !== source.name && `, ${source.url}`,
+    article ? link(name, `read ${key}`, () => read(article, source.sentences)) : name,
+    source.published && h("span", { class: "day" }, proseDate(source.published)),
+    onTheWeb || source.url && source.url !== source.name && `, ${source.url}`,
   ];
 }
 
@@ -358,12 +382,14 @@ function marks(entry) {
   return entry.sources.length ? [...changes] : ["no source"];
 }
 
+const isDoubtful = (entry) => entry.assessment?.doubtful && !isChecked(entry);
+
 function entryHead(entry) {
   return [
     time(periodOf(entry)),
     entry.sources.length > 0 && h("span", { class: "small" }, plural(entry.sources.length, "source")),
     marks(entry).map((mark) => tag(mark, true)),
-    entry.assessment?.doubtful && !isChecked(entry) && tag("doubtful", true),
+    isDoubtful(entry) && tag("doubtful", true),
     entry.status === "person" && tag("edited by a person"),
     prose(entry.text || "(no text yet)"),
     entry.note && h("i", { class: "text small", dir: "auto" }, `Note: ${entry.note}`),
@@ -371,35 +397,29 @@ function entryHead(entry) {
 }
 
 function openEntry(id, field = "head") {
-  Object.assign(view, { open: id, tab: "entries" });
-  render();
+  show({ open: id, tab: "entries" });
   byKey(`${field} ${id}`)?.focus();
 }
 
 function entryItem(entry) {
   const { id } = entry;
   const isOpen = view.open === id;
-  const toggle = () => {
-    view.open = isOpen ? null : id;
-    render();
-  };
+  const head = button(entryHead(entry), `head ${id}`, () => show({ open: isOpen ? null : id }), {
+    class: "head",
+    "aria-expanded": isOpen,
+  });
+  const buttons = [
+    button(isChecked(entry) ? "Kept" : "Keep", `keep ${id}`, () => keep(entryById(id)), {
+      "aria-pressed": isChecked(entry),
+    }),
+    button("Edit", `edit ${id}`, () => openEntry(id, "text")),
+    button("Drop", `drop ${id}`, () => change(id, { dropped: true }, "Dropped")),
+  ];
+  const classes = `entry${isChecked(entry) ? " checked" : ""}${isOpen ? " open" : ""}`;
   return h(
     "li",
-    { class: `entry${isChecked(entry) ? " checked" : ""}${isOpen ? " open" : ""}`, "data-id": id },
-    h(
-      "div",
-      { class: "row" },
-      button(entryHead(entry), `head ${id}`, toggle, { class: "head", "aria-expanded": isOpen }),
-      h(
-        "div",
-        { class: "buttons" },
-        button(isChecked(entry) ? "Kept" : "Keep", `keep ${id}`, () => keep(entryById(id)), {
-          "aria-pressed": isChecked(entry),
-        }),
-        button("Edit", `edit ${id}`, () => openEntry(id, "text")),
-        button("Drop", `drop ${id}`, () => change(id, { dropped: true }, "Dropped")),
-      ),
-    ),
+    { class: classes, "data-id": id },
+    box("row", head, box("buttons", buttons)),
     isOpen && entryPanel(entry),
   );
 }
@@ -437,13 +457,14 @@ function entryPanel(entry) {
   });
   const area = (key, label, value, oninput) =>
     h("label", null, h("span", null, label), h("textarea", { key: `${key} ${id}`, dir: "auto", oninput }, value));
-  return h(
-    "div",
-    { class: "panel" },
+  return box(
+    "panel",
+    isDoubtful(entry) &&
+      small("Doubtful: the method is unsure that this sentence tells an event of this day by itself."),
     area("text", "Text", entry.text, (event) => reword(entryById(id), event.target.value)),
     h("h3", null, "Date: a day, a month or a year"),
     h("form", { onsubmit: date.submit }, date.input),
-    small(reasonForDate(entry)),
+    small(`Why this date: ${reasonForDate(entry)}`),
     h("div", { id: "sources" }, sourceLists(entry)),
     h("form", { onsubmit: source.submit }, source.input, h("button", { key: `add source ${id}` }, "Add source")),
     small("To cite one of the articles, search for its sentence while this entry is open."),
@@ -462,7 +483,6 @@ function dayWords(day) {
 function reasonForDate(entry) {
   const period = periodOf(entry);
   const sources = [...entry.sources, ...entry.unconfirmed].filter((source) => source.published);
-  const appeared = (source) => `${weekday(source.published)} ${proseDate(source.published)}`;
   for (const source of sources) {
     const article = articleOf(source);
     const sentence = source.sentences.find((each) =>
@@ -470,174 +490,156 @@ function reasonForDate(entry) {
     );
     if (!sentence) continue;
     const words = period.length === 10 && dayWords(period).find((each) => fold(sentence).includes(fold(each)));
-    return `Why this date: an article of ${appeared(source)} ${words ? `says “${words}”` : "names it"}.`;
+    return `an article of ${fullDay(source.published)} ${words ? `says “${words}”` : "names it"}.`;
   }
   if (sources.some((source) => source.published === period)) {
-    return `Why this date: its article appeared on ${weekday(period)} ${
-      proseDate(period)
+    return `its article appeared on ${
+      fullDay(period)
     }, and the sentence doesn't name the day. The event may be earlier.`;
   }
-  const original = originals.get(entry.id);
-  if (entry.status === "person" && original?.date !== entry.date) return "Why this date: a person chose it.";
-  return sources.length
-    ? `No cited sentence names this date. The first source appeared on ${appeared(sources[0])}.`
-    : "";
+  if (!sources.length || (entry.status === "person" && originals.get(entry.id)?.date !== entry.date)) {
+    return "a person chose it.";
+  }
+  return `no cited sentence names it. The first source appeared on ${fullDay(sources[0].published)}.`;
+}
+
+function sourceItem(entry, source, key) {
+  const now = () => entryById(entry.id);
+  const rest = () => ({ sources: without(now().sources, source), unconfirmed: without(now().unconfirmed, source) });
+  const canBeRead = source.change === "changed" && articleOf(source);
+  const buttons = [
+    source.change && tag(source.change === "gone" ? "no longer among the articles" : "changed: read it again", true),
+    canBeRead && button("It still supports this", `renew ${key}`, () => citeAgain(now(), source)),
+    entry.unconfirmed.includes(source) && button("It supports this", `confirm ${key}`, () => cite(now(), [source])),
+    button("Remove", `remove ${key}`, () => change(entry.id, rest(), "Source removed")),
+  ];
+  return [
+    box("heading", h("span", null, sourceName(source, key)), box("buttons", buttons)),
+    source.sentences.map((sentence) => h("blockquote", { dir: "auto" }, highlighted(sentence, dayWords(entry.date)))),
+  ];
+}
+
+/** Lists an entry's `sources` or its `unconfirmed` ones. All but the first few are folded away, unless one needs care. */
+function sourceList(entry, kind) {
+  const items = entry[kind].map((source, n) => sourceItem(entry, source, `${entry.id} ${kind} ${n}`));
+  const rest = items.splice(SOURCES_SHOWN);
+  const open = entry[kind].slice(SOURCES_SHOWN).some((source) => source.change || source.chosen) ? "" : undefined;
+  return [
+    list(items),
+    rest.length > 0 && h("details", { open }, h("summary", null, `${rest.length} more`), list(rest)),
+  ];
 }
 
 function sourceLists(entry) {
-  const item = (source, n, isCited) => {
-    const key = `${entry.id} ${isCited} ${n}`;
-    const now = () => entryById(entry.id);
-    const rest = () => ({ sources: without(now().sources, source), unconfirmed: without(now().unconfirmed, source) });
-    return h(
-      "li",
-      null,
-      sourceName(source, key),
-      source.change &&
-        tag(source.change === "gone" ? "no longer among the articles" : "changed since: read it again", true),
-      !isCited && button("It supports this", `confirm ${key}`, () => cite(now(), [source])),
-      button("Remove", `remove ${key}`, () => change(entry.id, rest(), "Source removed")),
-      source.sentences.map((sentence) => h("blockquote", { dir: "auto" }, highlighted(sentence, dayWords(entry.date)))),
-    );
-  };
-  const list = (sources, isCited) => {
-    const items = sources.map((source, n) => item(source, n, isCited));
-    const rest = items.slice(SOURCES_SHOWN);
-    const isOpen = sources.slice(SOURCES_SHOWN).some((source) => source.change || source.chosen);
-    const more = h(
-      "details",
-      { open: isOpen ? "" : undefined },
-      h("summary", null, `${rest.length} more`),
-      h("ul", null, rest),
-    );
-    return [h("ul", null, items.slice(0, SOURCES_SHOWN)), rest.length > 0 && more];
-  };
   const confirmAll = () => cite(entryById(entry.id), entry.unconfirmed);
   return [
     h("h3", null, entry.sources.length ? "Sources" : "No source is cited"),
-    list(entry.sources, true),
-    entry.unconfirmed.length > 0 && h(
-      "div",
-      { class: "warning" },
-      h("p", null, "These don't hold the new words, so they are not cited until you say that they support them. "),
+    sourceList(entry, "sources"),
+    entry.unconfirmed.length > 0 && box(
+      "warning",
+      h("p", null, "These don't hold the new words, so they are not cited until you say that they support them."),
       entry.unconfirmed.length > 1 && button("They all support this", `confirm all ${entry.id}`, confirmAll),
-      list(entry.unconfirmed, false),
+      sourceList(entry, "unconfirmed"),
     ),
   ];
 }
 
+/** Offers the pool's other wordings of an entry's event, and then those of the other events of its day. */
 function otherSentences(entry) {
-  const own = new Set(quoteKeys(entry));
-  const tellsIt = (wordings) => wordings.some((each) => own.has(quoteKeys(each)[0]));
-  const ofItsDay = events.filter(([event]) => event.date === entry.date).sort((a, b) => tellsIt(b) - tellsIt(a));
-  const others = ofItsDay.flat().filter((each) => each.text !== entry.text).slice(0, 8);
+  const own = events.filter(toldBy([entry]));
+  const related = new Set([...own, ...events.filter(([event]) => event.date === entry.date)]);
+  const others = [...related].flat().filter((each) => each.text !== entry.text).slice(0, 8);
   const use = ({ text, sources }) => {
     const typed = entryById(entry.id).sources.filter((source) => !source.article_id);
     change(entry.id, { text, sources: [...sources, ...typed], unconfirmed: [] }, "Reworded");
   };
-  const item = (each, n) =>
-    h(
-      "li",
-      null,
-      prose(each.text),
-      small(button("Use this sentence", `use ${entry.id} ${n}`, () => use(each), { class: "link" })),
-    );
-  return others.length > 0 && [h("h3", null, "Other sentences for this day"), h("ul", null, others.map(item))];
+  const item = (
+    each,
+    n,
+  ) => [prose(each.text), small(link("Use this sentence", `use ${entry.id} ${n}`, () => use(each)))];
+  return others.length > 0 && [h("h3", null, "Other sentences for this day"), list(others.map(item))];
 }
 
 // ---- The lists beside it
 
 /** Makes the buttons that add a sentence as an entry on one of its dates, or cite it for the open entry. */
 function sentenceButtons(article, n, key) {
-  const text = article.sentences[n] ?? article.title;
-  const source = sourceOf(article, [text]);
+  const sentence = linesOf(article)[n];
+  const source = sourceOf(article, [sentence]);
   const open = standing().find((entry) => entry.id === view.open);
-  if (standing().some((entry) => entry.text === text)) return small("✓ This is an entry.");
-  const adding = (period) =>
+  const adding = (period) => {
+    const text = article.wordings[`${n} ${period}`] ?? sentence;
+    const label = `${period.length === 10 ? "on" : "in"} ${proseDate(period)}`;
+    if (standing().some((entry) => periodOf(entry) === period && quotesOf(entry).includes(sentence))) {
+      return small(`✓ An entry ${label} cites this.`);
+    }
+    return button(`Add ${label}`, `add ${key} ${period}`, () => add({ ...datedTo(period), text, sources: [source] }));
+  };
+  const citing = open && !open.sources.some((each) => !each.change && each.sentences.includes(sentence)) &&
     button(
-      `Add on ${proseDate(period)}`,
-      `add ${key} ${period}`,
-      () => add({ ...datedTo(period), text, sources: [source] }),
+      `Cite for the entry of ${proseDate(periodOf(open))}`,
+      `cite ${key}`,
+      () => cite(entryById(open.id), [source]),
     );
-  return h(
-    "div",
-    { class: "buttons" },
-    periodsOf(article, n).map(adding),
-    open &&
-      button(
-        `Cite for the entry of ${proseDate(periodOf(open))}`,
-        `cite ${key}`,
-        () => cite(entryById(open.id), [source]),
-      ),
-  );
+  return box("buttons", periodsOf(article, n).map(adding), citing);
 }
 
-function sentenceItem({ article, n, text, period }) {
+function sentenceItem({ article, n, period }) {
   const key = `${article.article_id} ${n}`;
-  const isNamed = article.mentions[n]?.includes(period);
+  const text = linesOf(article)[n];
   return [
     time(period),
-    tag(isNamed ? "named in the sentence" : "day of publication"),
+    tag(article.mentions[n]?.includes(period) ? "named in the sentence" : "day of publication"),
     prose(text),
     small(sourceName(sourceOf(article, [text]), key)),
     sentenceButtons(article, n, key),
   ];
 }
 
+const addEvent = ({ id, date, precision, text, sources }) =>
+  button("Add", `add ${id}`, () => add({ date, precision, text, sources }, id));
+const eventText = ({ id, text, sources }) => [prose(text), sources.length > 0 && small(sourceName(sources[0], id))];
+
 function suggestionItem([event]) {
-  const { date, precision, text, sources } = event;
-  const isNear = (entry) => Math.abs(Date.parse(entry.date) - Date.parse(date)) <= DAY;
-  const adding = () => add({ date, precision, text, sources, event: event.id });
-  return [
-    h(
-      "div",
-      { class: "heading" },
-      h(
-        "span",
-        null,
-        time(periodOf(event)),
-        tag(plural(sources.length, "source")),
-        standing().some(isNear) && tag("an entry is within a day"),
-      ),
-      button("Add", `add ${event.id}`, adding),
-    ),
-    prose(text),
-    sources.length > 0 && small(sourceName(sources[0], event.id)),
+  const isNear = (entry) => Math.abs(Date.parse(entry.date) - Date.parse(event.date)) <= DAY;
+  const tags = [
+    tag(plural(event.sources.length, "source")),
+    standing().some(isNear) && tag("an entry is within a day"),
   ];
+  return [box("heading", h("span", null, time(periodOf(event)), tags), addEvent(event)), eventText(event)];
 }
 
-function busyItem(day) {
+/** Shows a busy day by its best suggested event, or else by its first articles. */
+function busyItem(day, suggested) {
   const own = articlesByDay.get(day);
+  const event = suggested.find(([each]) => each.date === day)?.[0];
+  const buttons = box(
+    "buttons",
+    button("See this day", `day ${day}`, () => narrow({ period: day })),
+    event && addEvent(event),
+  );
+  const named = (article) => small(sourceName({ ...sourceOf(article, []), published: null }, article.article_id));
   return [
-    h(
-      "div",
-      { class: "heading" },
-      h("span", null, time(day), tag(plural(own.length, "article"))),
-      button("See this day", `day ${day}`, () => narrow({ period: day })),
-    ),
-    own.slice(0, 3).map((article) =>
-      small(sourceName({ ...sourceOf(article, []), published: null }, article.article_id))
-    ),
+    box("heading", h("span", null, time(day), tag(plural(own.length, "article"))), buttons),
+    event ? eventText(event) : own.slice(0, 3).map(named),
   ];
 }
 
 function droppedItem(entry) {
   const restore = button("Restore", `restore ${entry.id}`, () => change(entry.id, { dropped: false }, "Restored"));
-  return [
-    h("div", { class: "heading" }, time(periodOf(entry)), entry.text && restore),
-    prose(entry.text || "This day is barred."),
-  ];
+  return [box("heading", time(periodOf(entry)), entry.text && restore), prose(entry.text || "This day is barred.")];
 }
 
 /** Returns each list with its rows under the present search and period. */
 function lists() {
   const terms = queryTerms();
   const matching = new Set(search().matching.map((article) => article.published));
+  const suggested = suggestions().filter((wordings) => wordings.some((each) => isWanted(each, terms)));
   return {
     suggested: {
       label: "Suggested",
       about: "Events that have no entry, the most important first.",
-      rows: suggestions().filter((wordings) => wordings.some((each) => isWanted(each, terms))),
+      rows: suggested,
       item: suggestionItem,
       dateOf: ([event]) => event.date,
     },
@@ -645,7 +647,7 @@ function lists() {
       label: "Busy days",
       about: "Days with many articles and no entry.",
       rows: busyDays().filter((day) => inPeriod(day) && (!terms.length || matching.has(day))),
-      item: busyItem,
+      item: (day) => busyItem(day, suggested),
       dateOf: String,
     },
     sentences: {
@@ -668,40 +670,31 @@ function lists() {
 }
 
 function renderLists(all, entryCount) {
-  const show = (changes) => () => {
-    Object.assign(view, changes);
-    render();
-  };
   const tab = (name, label, count) => {
-    const isPressed = name === (isPhone.matches ? view.tab : view.list);
-    const changes = { tab: name, list: name === "entries" ? view.list : name, most: PAGE_LENGTH };
-    return button(
-      [`${label} `, h("span", { class: "small" }, count.toLocaleString("en"))],
-      `tab ${name}`,
-      show(changes),
-      { "aria-pressed": isPressed },
-    );
+    const choose = () => show({ tab: name, list: name === "entries" ? view.list : name, most: PAGE_LENGTH });
+    const content = [`${label} `, h("span", { class: "small" }, count.toLocaleString("en"))];
+    return button(content, `tab ${name}`, choose, {
+      "aria-pressed": name === (isPhone.matches ? view.tab : view.list),
+    });
   };
-  fill(
-    $("tabs"),
-    tab("entries", "Entries", entryCount),
-    Object.entries(all).map(([name, list]) => tab(name, list.label, list.rows.length)),
-  );
+  const tabs = Object.entries(all).map(([name, { label, rows }]) => tab(name, label, rows.length));
+  fill($("tabs"), tab("entries", "Entries", entryCount), tabs);
+
   const { about, rows, item, dateOf } = all[view.list];
   const shown = rows.slice(0, view.most);
   if (view.inOrder) shown.sort((a, b) => dateOf(a).localeCompare(dateOf(b)));
-  const order = button(view.inOrder ? "Best first" : "Sort by date", "order", show({ inOrder: !view.inOrder }));
+  const order = button(view.inOrder ? "Best first" : "Sort by date", "order", () => show({ inOrder: !view.inOrder }));
+  const caption = small(view.inOrder && rows.length > 1 ? `The best ${shown.length}, by date.` : about);
+  const more = button(
+    `Show more of the ${rows.length.toLocaleString("en")}`,
+    "more",
+    () => show({ most: view.most + PAGE_LENGTH }),
+  );
   fill(
     $("finds"),
-    h(
-      "div",
-      { class: "heading" },
-      small(view.inOrder && rows.length > 1 ? `The best ${shown.length}, by date.` : about),
-      rows.length > 1 && order,
-    ),
-    h("ul", null, shown.map((row) => h("li", null, item(row)))),
-    rows.length > shown.length &&
-      button(`Show more of the ${rows.length.toLocaleString("en")}`, "more", show({ most: view.most + PAGE_LENGTH })),
+    box("heading", caption, rows.length > 1 && order),
+    list(shown.map(item)),
+    rows.length > shown.length && more,
   );
 }
 
@@ -709,43 +702,24 @@ function renderLists(all, entryCount) {
 function read(article, quotes) {
   const dialog = $("reader");
   const isQuoted = (text) => quotes.some((quote) => quote === text || (text.length > 20 && quote.includes(text)));
+  const onclick = (event) => event.target.matches("button") && dialog.close();
   const item = (text, n) => {
-    const choose = () => {
-      dialog.querySelector("li .offer")?.remove();
-      const offer = h(
-        "div",
-        { class: "offer", onclick: (event) => event.target.matches("button") && dialog.close() },
-        sentenceButtons(article, n, "reader"),
-      );
-      element.append(offer);
+    const choose = (event) => {
+      dialog.querySelector(".offer")?.remove();
+      event.currentTarget.after(h("div", { class: "offer", onclick }, sentenceButtons(article, n, "reader")));
     };
-    const element = h(
-      "li",
-      { class: isQuoted(text) ? "quoted" : "" },
-      button(prose(text), undefined, choose, { class: "head" }),
-    );
-    return element;
+    return button(prose(text), undefined, choose, { class: isQuoted(text) ? "head quoted" : "head" });
   };
-  const link = webAddress(article.url);
+  const title = h("h2", { id: "reader-title", dir: "auto" }, article.name);
+  const about = small(
+    `${fullDay(article.published)}. Choose a sentence to add or cite it. `,
+    webLink(article.url, "On the web"),
+  );
   fill(
     dialog,
-    h(
-      "div",
-      { class: "top" },
-      h(
-        "div",
-        { class: "heading" },
-        h("h2", { id: "reader-title", dir: "auto" }, article.name),
-        button("Close", "close", () => dialog.close()),
-      ),
-      small(
-        `${weekday(article.published)} ${proseDate(article.published)}. `,
-        link && [h("a", { href: link, target: "_blank", rel: "noreferrer" }, "On the web"), ". "],
-        "Choose a sentence to add or cite it.",
-      ),
-    ),
-    h("ol", null, article.sentences.map(item)),
-    article.is_cut && h("p", { class: "warning" }, "The rest of this article is left out, to keep the page small."),
+    box("top", box("heading", title, button("Close", "close", () => dialog.close())), about),
+    list(article.sentences.map(item)),
+    article.is_cut && warning("The rest of this article is left out, to keep the page small."),
   );
   dialog.showModal();
   dialog.scrollTop = 0;
@@ -754,85 +728,84 @@ function read(article, quotes) {
 
 // ---- The chart
 
+const BARS = { top: 44, bottom: 98 };
+
 function renderChart(all) {
   const days = (articles.length ? [...articlesByDay.keys()] : standing().map((entry) => entry.date)).sort();
-  if (!days.length) return;
+  const width = $("chart").clientWidth;
+  if (!days.length || !width) return;
   // The chart zooms in on a year, and on the month of a shorter period.
   const zoom = view.period.slice(0, 7);
-  const first = Date.parse(zoom ? datedTo(zoom).date : days[0]) - (zoom ? 0 : 2 * DAY);
+  const first = zoom ? Date.parse(datedTo(zoom).date) : Date.parse(days[0]) - 2 * DAY;
   const last = zoom ? first + (zoom.length === 4 ? 366 : 31) * DAY : Date.parse(days.at(-1)) + 3 * DAY;
-  const width = $("chart").clientWidth;
-  const [top, bottom] = [44, 98];
   const left = (moment) => 8 + (moment - first) / (last - first) * (width - 16);
-  const x = (day) => Math.min(width - 6, Math.max(6, left(Date.parse(day) + DAY / 2)));
-  const barDays = Math.ceil((last - first) / DAY / (width / 6));
-  const barOf = (article) => Math.floor((Date.parse(article.published) - first) / DAY / barDays);
-  const [counts, matches] = [articles, search().matching].map((own) =>
-    Map.groupBy(own.filter((each) => each.published.startsWith(zoom)), barOf)
-  );
-  const highest = Math.max(...[...counts.values()].map((own) => own.length));
-  const bars = [...counts].map(([n, own]) => {
-    const start = first + n * barDays * DAY;
-    const place = { x: left(start), width: Math.max(1, left(start + barDays * DAY) - left(start) - 1) };
-    const bar = (name, height) => h("rect", { ...place, class: name, y: bottom - height, height });
-    const height = (count) => count && Math.max(2, count / highest * (bottom - top));
-    const period = own[0].published.slice(0, barDays === 1 ? 10 : 7);
-    const label = `${plural(own.length, "article")} ${barDays === 1 ? "on" : `in ${barDays} days from`} ${
-      proseDate(dayAt(start))
-    }`;
-    const column = {
-      ...place,
-      y: top,
-      height: bottom - top,
-      class: period === view.period && barDays === 1 ? "column narrowed" : "column",
-    };
-    return [
-      bar("bar", height(own.length)),
-      bar("match", height(matches.get(n)?.length ?? 0)),
-      h("rect", { ...column, onclick: () => narrow({ period }) }, h("title", null, label)),
-    ];
-  });
-  const lanes = [];
-  const dot = (entry, kind, onclick) => {
-    const free = lanes.findIndex((taken) => x(entry.date) - taken >= 10);
-    const lane = free < 0 ? lanes.length : free;
-    lanes[lane] = x(entry.date);
-    const label = h("title", null, `${proseDate(periodOf(entry))}: ${entry.text}`);
-    return h("circle", { class: kind, cx: x(entry.date), cy: 37 - 10 * (lane % 4), r: 4, onclick }, label);
-  };
-  const suggested = all.suggested.rows.slice(0, 10).map(([event]) => event);
-  const dots = [...standing().filter((entry) => entry.date.startsWith(zoom)), ...suggested].sort(byDate).map((each) =>
-    suggested.includes(each)
-      ? dot(each, "suggested", () => narrow({ period: periodOf(each) }, "suggested"))
-      : dot(each, "", () => openEntry(each.id))
-  );
-  const busy = all.busy.rows.slice(0, 10).map((day) =>
-    h(
-      "path",
-      { d: `M${x(day)} ${bottom + 1}l5 9h-10z`, onclick: () => narrow({ period: day }) },
-      h("title", null, `${proseDate(day)} is busy, and has no entry`),
-    )
-  );
-  fill(
-    $("chart"),
-    bars,
-    dots,
-    busy,
-    ticks(first, last, width).map(([day, label]) => h("text", { x: left(Date.parse(day)), y: 121 }, label)),
-  );
+  const middle = (day) => Math.min(width - 6, Math.max(6, left(Date.parse(day) + DAY / 2)));
+  const axis = { zoom, first, last, width, left, middle };
+  fill($("chart"), bars(axis), markers(axis, all), ticks(axis));
 }
 
-/** Chooses the days that label the chart's axis, each with its label. */
-function ticks(first, last, width) {
+/** Draws the number of articles, and over it the number that the search has found. A click on a bar narrows to it. */
+function bars({ zoom, first, last, width, left }) {
+  const barDays = Math.ceil((last - first) / DAY / (width / 6));
+  const barOf = (article) => Math.floor((Date.parse(article.published) - first) / DAY / barDays);
+  const counted = (own) => Map.groupBy(own.filter((each) => each.published.startsWith(zoom)), barOf);
+  const [counts, matches] = [articles, search().matching].map(counted);
+  const highest = Math.max(...[...counts.values()].map((own) => own.length));
+  return [...counts].map(([n, own]) => {
+    const start = first + n * barDays * DAY;
+    const place = { x: left(start), width: Math.max(1, left(start + barDays * DAY) - left(start) - 1) };
+    const bar = (name, count, more) => {
+      const height = count && Math.max(2, count / highest * (BARS.bottom - BARS.top));
+      return h("rect", { ...place, class: name, y: BARS.bottom - height, height, ...more });
+    };
+    const period = own[0].published.slice(0, barDays === 1 ? 10 : 7);
+    const column = bar(period === view.period && barDays === 1 ? "column narrowed" : "column", highest, {
+      onclick: () => narrow({ period }),
+    });
+    const when = `${barDays === 1 ? "on" : `in ${barDays} days from`} ${proseDate(dayAt(start))}`;
+    fill(column, h("title", null, `${plural(own.length, "article")} ${when}`));
+    return [bar("bar", own.length), bar("match", matches.get(n)?.length ?? 0), column];
+  });
+}
+
+/** Draws a dot for each entry and for the best suggestions, and a triangle for the busiest days. */
+function markers({ zoom, middle }, all) {
+  const suggested = all.suggested.rows.slice(0, 10).map(([event]) => event);
+  const lanes = [];
+  const dot = (entry) => {
+    const cx = middle(entry.date);
+    const free = lanes.findIndex((taken) => cx - taken >= 10);
+    const lane = free < 0 ? lanes.length : free;
+    lanes[lane] = cx;
+    const kind = suggested.includes(entry)
+      ? { class: "suggested", onclick: () => narrow({ period: periodOf(entry) }, "suggested") }
+      : { onclick: () => openEntry(entry.id) };
+    const label = h("title", null, `${proseDate(periodOf(entry))}: ${entry.text}`);
+    return h("circle", { ...kind, cx, cy: BARS.top - 7 - 10 * (lane % 4), r: 4 }, label);
+  };
+  const triangle = (day) => {
+    const label = h("title", null, `${proseDate(day)} is busy, and has no entry`);
+    return h(
+      "path",
+      { d: `M${middle(day)} ${BARS.bottom + 1}l5 9h-10z`, onclick: () => narrow({ period: day }) },
+      label,
+    );
+  };
+  const dotted = [...standing().filter((entry) => entry.date.startsWith(zoom)), ...suggested].sort(byDate);
+  return [dotted.map(dot), all.busy.rows.slice(0, 10).map(triangle)];
+}
+
+/** Labels the axis with as many years, months or days as fit. */
+function ticks({ first, last, width, left }) {
   const days = Array.from({ length: (last - first) / DAY }, (_, n) => dayAt(first + n * DAY));
   const length = days.length > 1100 ? 4 : days.length > 100 ? 7 : 10;
-  const starts = days.filter((day, n) =>
-    datedTo(day.slice(0, length)).date === day && n < days.length * (1 - 75 / width)
+  const starts = days.slice(0, days.length * (1 - 75 / width)).filter((day) =>
+    datedTo(day.slice(0, length)).date === day
   );
   const every = Math.ceil(starts.length / (width / 110));
-  return starts.filter((_, n) => n % every === 0).map((
-    day,
-  ) => [day, proseDate(day.slice(0, length)).replace(/(\p{L}{3})\p{L}+/u, "$1")]);
+  const label = (day) => proseDate(day.slice(0, length)).replace(/(\p{L}{3})\p{L}+/u, "$1");
+  const tick = (day) => h("text", { x: left(Date.parse(day)), y: BARS.bottom + 23 }, label(day));
+  return starts.filter((_, n) => n % every === 0).map(tick);
 }
 
 // ---- The clean copy, which is all that is printed
@@ -844,28 +817,24 @@ function renderPaper() {
     const text = source.url && source.url !== named ? `${named}. ${source.url}` : named;
     return numbers.get(text) ?? numbers.set(text, numbers.size + 1).size;
   };
-  const line = (entry) =>
-    h(
-      "li",
-      { class: "line" },
-      time(periodOf(entry)),
-      h(
-        "p",
-        { dir: "auto" },
-        entry.text,
-        entry.sources.length > 0 && h("sup", null, ` [${entry.sources.map(numberOf).join(", ")}]`),
-        marks(entry).map((mark) => h("i", null, ` (${mark})`)),
-        entry.note && h("i", { class: "text" }, `Note: ${entry.note}`),
-      ),
-    );
-  const lines = standing().filter((entry) => entry.text.trim()).map(line);
-  const sources = [...numbers.keys()].map((text) => h("li", { dir: "auto" }, text));
+  const line = (entry) => {
+    const cited = [...new Set(entry.sources.map(numberOf))].sort((a, b) => a - b);
+    const after = [
+      cited.length > 0 && h("sup", null, ` [${cited.join(", ")}]`),
+      entry.status === "person" && " †",
+      marks(entry).map((mark) => h("i", null, ` (${mark})`)),
+      entry.note && h("i", { class: "text", dir: "auto" }, `Note: ${entry.note}`),
+    ];
+    return h("li", { class: "line" }, time(periodOf(entry)), h("p", { dir: "auto" }, entry.text, after));
+  };
+  const entries = standing().filter((entry) => entry.text.trim());
   fill(
     $("paper"),
     h("h1", { dir: "auto" }, exported.title),
-    h("ol", null, lines),
+    h("ol", null, entries.map(line)),
+    entries.some((entry) => entry.status === "person") && small("† edited by a person"),
     h("h2", null, "Sources"),
-    h("ol", { class: "sources" }, sources),
+    h("ol", { class: "sources" }, [...numbers.keys()].map((text) => h("li", null, h("bdi", null, text)))),
   );
 }
 
@@ -876,12 +845,8 @@ const isPhone = matchMedia("(max-width: 56rem)");
 function renderHeader() {
   const entries = standing();
   const counts = [plural(entries.length, "entry", "entries"), `${entries.filter(isChecked).length} checked`];
-  const marked = Map.groupBy(entries.flatMap(marks), String);
-  fill(
-    $("tally"),
-    [...counts, ...[...marked].map(([mark, own]) => `${own.length} “${mark}”`), work.saved ? [] : "not saved"].flat()
-      .join(" · "),
-  );
+  const marked = [...Map.groupBy(entries.flatMap(marks), String)].map(([mark, own]) => `${own.length} “${mark}”`);
+  fill($("tally"), [...counts, ...marked, !work.saved && "not saved"].filter(Boolean).join(" · "));
   $("undo").disabled = !work.done.length;
   $("redo").disabled = !work.undone.length;
   const earlier = Object.entries(storedWork()).filter(([key, other]) => key !== storageKey && !other.saved);
@@ -890,18 +855,11 @@ function renderHeader() {
       localStorage.setItem(key, JSON.stringify({ ...other, saved: true }));
       save(other);
     };
-    return h(
-      "p",
-      { class: "warning" },
-      "This browser holds work on another page of this story, which was never saved. ",
-      button("Save that work", key, saveIt),
-    );
+    const notice = "This browser holds work on another page of this story, which was never saved. ";
+    return warning(notice, button("Save that work", key, saveIt));
   };
-  fill(
-    $("notices"),
-    earlier.map(rescue),
-    !isStored && h("p", { class: "warning" }, "This browser can't remember your work. Save before you close the page."),
-  );
+  const isLost = !isStored && warning("This browser can't remember your work. Save before you close the page.");
+  fill($("notices"), earlier.map(rescue), isLost);
 }
 
 /** Updates what a keystroke changes, and leaves alone the field that is being typed in. */
@@ -913,9 +871,8 @@ function renderWhileTyping(entry) {
 
 function renderPeriods() {
   const months = new Set([...articlesByDay.keys(), ...standing().map(periodOf)].map((day) => day.slice(0, 7)));
-  const periods = [...new Set([...months, ...[...months].map((month) => month.slice(0, 4)), view.period])].filter(
-    Boolean,
-  ).sort();
+  const years = [...months].map((month) => month.slice(0, 4));
+  const periods = [...new Set([...months, ...years, view.period])].filter(Boolean).sort();
   const option = (period) => h("option", { value: period }, period.length > 4 ? `\u2003${proseDate(period)}` : period);
   fill($("period"), h("option", { value: "" }, "All dates"), periods.map(option)).value = view.period;
 }
@@ -923,17 +880,16 @@ function renderPeriods() {
 /** Draws the page anew. The focus stays on its element or, if that is gone, moves to the item now in its place. */
 function render() {
   const focused = document.activeElement;
-  const list = focused.closest("#entries, #finds");
-  const items = () => [...list.querySelectorAll("#entries > li, #finds li")];
-  const place = list && items().findIndex((item) => item.contains(focused));
+  const side = focused.closest("#entries, #finds");
+  const items = () => [...side.querySelectorAll("#entries > li, #finds li")];
+  const place = side && items().findIndex((item) => item.contains(focused));
   const terms = queryTerms();
   const entries = standing().filter((entry) => isWanted(entry, terms) || entry.id === view.open);
   const all = lists();
   document.body.dataset.tab = view.tab;
   $("clear").hidden = !view.query && !view.period;
-  $("showing").textContent = $("clear").hidden
-    ? "Chronology"
-    : `${entries.length} of ${plural(standing().length, "entry", "entries")}`;
+  const share = `${entries.length} of ${plural(standing().length, "entry", "entries")}`;
+  $("showing").textContent = $("clear").hidden ? "Chronology" : share;
   fill($("entries"), entries.map(entryItem));
   renderHeader();
   renderPeriods();
@@ -941,15 +897,22 @@ function render() {
   renderChart(all);
   if (focused.isConnected || !focused.dataset.key) return;
   const successor = () =>
-    list && (items().at(Math.min(place, items().length - 1))?.querySelector("button") ?? $("finds"));
+    side && (items().at(Math.min(place, items().length - 1))?.querySelector("button") ?? $("finds"));
   (byKey(focused.dataset.key) ?? successor())?.focus({ preventScroll: isPointerInUse });
 }
 
-function narrow(changes, list = "sentences") {
-  Object.assign(view, { list, tab: list, most: PAGE_LENGTH, ...changes });
-  if (view.query !== $("query").value) $("query").value = view.query;
+function show(changes) {
+  Object.assign(view, changes);
   render();
+}
+
+/** Changes the query or the period, and shows one of the lists from its start, with the way back in view. */
+function narrow(changes, name = "sentences") {
+  if (!view.query && !view.period) view.listBeforeNarrowing = view.list;
+  show({ list: name, tab: name, most: PAGE_LENGTH, ...changes });
+  if (view.query !== $("query").value) $("query").value = view.query;
   $("finds").scrollTop = 0;
+  $("query").scrollIntoView({ block: "nearest" });
 }
 
 let isPointerInUse = false;
@@ -963,7 +926,8 @@ function afterPointer(action) {
 
 function onKey(event) {
   isPointerInUse = false;
-  const key = event.key.toLowerCase();
+  // A letter of another script counts as the Latin letter on its key.
+  const key = (/^[^\0-~]$/.test(event.key) ? event.code.replace("Key", "") : event.key).toLowerCase();
   const isInField = event.target.matches("input, textarea, select");
   const item = event.target.closest(".entry");
   const entry = item && entryById(item.dataset.id);
@@ -987,8 +951,7 @@ function onKey(event) {
   if (entry && key === "escape") {
     actions.escape = () => {
       byKey(`head ${entry.id}`).focus();
-      view.open = null;
-      render();
+      show({ open: null });
     };
   }
   if (!Object.hasOwn(actions, key)) return;
@@ -1006,13 +969,12 @@ $("redo").addEventListener("click", redo);
 $("print").addEventListener("click", () => print());
 $("save").addEventListener("click", () => save());
 $("new").addEventListener("click", newEntry);
-$("query").addEventListener(
-  "input",
-  (event) => narrow({ query: event.target.value }, event.target.value && !view.query ? "sentences" : view.list),
-);
+$("query").addEventListener("input", ({ target }) => {
+  narrow({ query: target.value }, target.value && !view.query ? "sentences" : view.list);
+});
 $("period").addEventListener("change", (event) => narrow({ period: event.target.value }, view.list));
 $("clear").addEventListener("click", () => {
-  narrow({ query: "", period: "" }, view.list === "sentences" ? "suggested" : view.list);
+  narrow({ query: "", period: "" }, view.listBeforeNarrowing);
   $("query").focus();
 });
 $("reader").addEventListener("click", (event) => event.target === $("reader") && $("reader").close());
@@ -1029,8 +991,5 @@ addEventListener("storage", (event) => {
   render();
 });
 isPhone.addEventListener("change", render);
-fill(
-  $("themes"),
-  themes().map((theme) => button(theme, `theme ${theme}`, () => narrow({ query: theme }, "suggested"))),
-);
+fill($("themes"), themes().map((name) => button(name, `theme ${name}`, () => narrow({ query: name }, "suggested"))));
 render();

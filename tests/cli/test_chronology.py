@@ -15,8 +15,8 @@ import pytest
 from scripted import demo_articles, demo_reference
 
 import tls_assets
-from tls_assets.analysis.changes import differences
 from tls_assets.chronology.citing import states
+from tls_assets.report.changes import differences
 from tls_assets.timeline import Entry
 
 CAVE = pl.DataFrame(demo_articles()).select("time", "title", "text")
@@ -331,13 +331,12 @@ def test_a_new_event_on_a_held_day_is_suggested_and_a_new_report_of_an_entry_is_
     assert desk.changes() == [("suggested", SANK)]
 
 
-def test_from_and_to_limit_the_entries_and_cutoff_hides_articles(tls):
+@pytest.mark.parametrize("method", ["editorial", "datewise", "clust"])
+def test_from_and_to_limit_the_entries_and_cutoff_hides_articles(tls, method):
     recalled = ("2021-06-20", "Dam inquiry opens", "Soldiers evacuated the town below the Varn dam on 12 May.")
     path = articles("dam.csv", [*DAM, recalled])
-    assert [*map(str, tls_assets.summarize(path, method="datewise", from_="2021-05-06", to="2021-05-15"))] == [
-        ARREST,
-        "2021-05-12",
-    ]
+    timeline = tls_assets.summarize(path, method=method, dates=2, from_="2021-05-06", to="2021-05-15")
+    assert [*map(str, timeline)] == [ARREST, "2021-05-12"]
     assert [*map(str, tls_assets.summarize(path, settings={"task.cutoff": "2021-05-15"}))] == [SANK, ARREST]
 
 

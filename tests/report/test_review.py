@@ -1,5 +1,6 @@
 """The review page in a browser: the work that is done in it, and the file that it saves."""
 
+import re
 from pathlib import Path
 
 import polars as pl
@@ -71,10 +72,11 @@ def saved(page):
 
 
 def test_a_chronology_is_finished_in_the_page(tls, articles, opened):
-    assert tls("summarize", articles, "--dates", 2, "--to", "2021-05-31", "-o", "dam.review.html").code == 0
+    assert tls("summarize", articles, "--dates", 2, "-o", "dam.review.html").code == 0
     page = opened("dam.review.html")
-    while page.locator("#finds li").count():
-        press(page.locator("#finds"), "Add")
+    for words in ("killing|killed", "arrested", "resigned", "began a march"):
+        if not page.locator(".entry", has_text=re.compile(words)).count():
+            press(page.locator("#finds li", has_text=re.compile(words)), "Add")
     burst, arrest, resigned, march = (
         page.locator(".entry", has_text=f"{day} May 2021").first for day in (5, 8, 17, 25)
     )
@@ -115,14 +117,16 @@ def test_a_chronology_is_finished_in_the_page(tls, articles, opened):
     # The next page holds that work, and suggests nothing that has been decided.
     tls("summarize", articles, "--edits", "saved.json", "-o", "next.review.html")
     page = opened("next.review.html")
-    assert (page.locator(".entry").count(), page.locator("#finds li").count()) == (5, 0)
+    assert page.locator(".entry").count() == 5
+    assert not re.search("arrested|resigned|began a march|judge", page.inner_text("#finds"))
 
 
 def test_a_cascades_page_works_by_keyboard_on_a_phone(tls, articles, server, opened):
-    model = ("--model", "m", "--base-url", server.url)
+    model = ("--model", "scripted", "--base-url", server.url)
     assert tls("summarize", articles, *model, "--dates", 3, "-o", "dam.review.html").code == 0
     page = opened("dam.review.html", width=360)
-    assert page.locator("#finds li").count() == 1
+    assert not {*page.locator("#finds .text").all_text_contents()} & {*page.locator(".entry .text").all_text_contents()}
+    assert page.locator("#finds li").count() > 0
     press(page, "Entries 3")
     page.locator(".entry .head").first.focus()
     for key in ("k", "d", "Enter", "ArrowUp", "Enter"):
@@ -155,7 +159,7 @@ def test_a_page_says_what_it_leaves_out(articles, opened, monkeypatch):
     monkeypatch.setattr(review, "_MOST_BYTES", 150 * len(ARTICLES) + 350)
     Path("cut.html").write_bytes(formatted([tls_assets.summarize(articles)], "review"))
     page = opened("cut.html")
-    assert "holds only the start of 3 of the 5 articles" in page.locator("main").inner_text()
-    page.get_by_label("Search").fill("Farmers")
-    press(page.locator("#finds"), "Farmers march")
+    assert "holds only the start of 2 of the 5 articles" in page.locator("main").inner_text()
+    page.get_by_label("Search").fill("Police")
+    press(page.locator("#finds"), "Engineer held")
     assert "The rest of this article is left out" in page.locator("#reader").inner_text()

@@ -47,7 +47,7 @@ _EXPORTED_CELL = re.compile(r"\w+ \d{4}-\d\d-\d\d(?: [ep]\w+)+")
 
 def export_hash(entries: list[Entry]) -> str:
     """Hashes what is exported, so that two copies of one export can be told from another export."""
-    return short_hash(str([(entry.id, *Stamp.of(entry)) for entry in entries]), 10)
+    return short_hash(str([(entry.id, *Stamp.of(entry), *entry.marks) for entry in entries]), 10)
 
 
 def sheet_rows(timeline: CitedTimeline) -> list[Cells]:

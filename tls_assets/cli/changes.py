@@ -23,7 +23,7 @@ def changes(
 
     With LATER it compares the two, as in `tls changes editorial@3f2a editorial`.
     """
-    from tls_assets.analysis.changes import Change, changes_between
+    from tls_assets.report.changes import Change, changes_between
 
     span, rows = changes_between(*api.open_dataset(workspace, dataset), experiment, later, topics)
     click.echo(printable(f"{len(rows)} changes {span}"), err=True)

@@ -54,8 +54,10 @@ def summarize(
     """
     from tls_assets.corpus.readers.records import Reading
     from tls_assets.experiment.overrides import overrides
+    from tls_assets.migration.calls import migrate_user_cache
     from tls_assets.pipeline import summarizing
 
+    migrate_user_cache()
     how = Reading(**reading)
     changes = overrides(settings, model, base_url, batch)
     changes |= summarizing.task_settings(dates, sentences, from_, to, how.day_first)
@@ -205,7 +207,9 @@ def check_model(
     from tls_assets.experiment.loading import specs
     from tls_assets.experiment.overrides import overrides
     from tls_assets.llm.checkup import check_models
+    from tls_assets.migration.calls import migrate_user_cache
 
+    migrate_user_cache()
     loaded = specs(experiment, overrides(settings, model, base_url))[0].load()
     return check_models(loaded.generator, loaded.judge if loaded.judge.kind == "llm" else None)
 

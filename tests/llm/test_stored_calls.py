@@ -47,6 +47,15 @@ def test_answers_lineage_and_the_context_carry_over(store, server, ask, tmp_path
     assert (ask("a", context=50_000), server.requests) == (STORED, [])
 
 
+def test_the_user_s_cache_carries_over_and_holds_no_context_back(tls, store, server, ask, tmp_path, monkeypatch):
+    monkeypatch.setenv("TLS_CACHE", str(tmp_path))
+    store()
+    assert tls("check-model", "--model", "scripted", "--base-url", server.url).code == 0
+    assert ask("a") == STORED
+    identity = Identities(tmp_path / "models").of_model(ModelSettings(model="scripted", base_url=server.url))
+    assert identity == replace(OLD, context=100_000)
+
+
 def test_they_carry_over_with_the_server_gone(store, server, ask, tmp_path):
     store()
     migrate_calls(tmp_path)

@@ -21,6 +21,7 @@ from tls_assets.metrics.caveats import length_ratios, score_flags
 from tls_assets.metrics.judge import judge_candidates, probe, text_probabilities, weighs_dates
 from tls_assets.metrics.matcher.dates import weighed
 from tls_assets.migration import migrate
+from tls_assets.migration.calls import migrate_user_cache
 from tls_assets.pipeline.resolving import judge_prompt
 from tls_assets.text.cleaning import as_prose
 from tls_assets.timeline import Timeline
@@ -43,6 +44,7 @@ class Judging:
                 raise InputError(f"--set {setting}: only judge.* and prompts.judge have a meaning here")
         experiment = specs("fs-llm-tls", typed)[0].load()
         self.settings, self._prompt = experiment.judge, judge_prompt(experiment)
+        migrate_user_cache()
         folder, self._labels = user_cache(), {}
         if workspace or os.environ.get("TLS_WORKSPACE"):
             migrate(workspace)

@@ -34,6 +34,8 @@ class Alias:
     precisions: list[str]
     sightings: list[str]
     """The files that it was remembered in. Their names are hashes of the addresses where it was seen."""
+    keeps_context: bool = True
+    """Whether results are stored under it too. Their keys hold the context, whose default used to be small."""
 
 
 class Identities:
@@ -113,9 +115,10 @@ class Identities:
                 write_json(path, asdict(alias := replace(alias, revision=found.revision)))
             precisions = alias.precisions if settings.dtype == "auto" else [alias.identity.precision]
             if alias.revision == found.revision and found.precision in precisions:
-                if not settings.context and found.context > SMALL_CONTEXT:
+                if alias.keeps_context and not settings.context and found.context > SMALL_CONTEXT:
                     log.info(f"{found.model} keeps this workspace's context of {SMALL_CONTEXT}, until you set one.")
-                return replace(alias.identity, context=min(found.context, settings.context or SMALL_CONTEXT))
+                    return replace(alias.identity, context=SMALL_CONTEXT)
+                return replace(alias.identity, context=found.context)
         return found
 
     def _hash_folder(self, folder: Path) -> str:

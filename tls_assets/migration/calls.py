@@ -12,7 +12,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from tls_assets.files import digest, write_json
+from filelock import FileLock
+
+from tls_assets.files import digest, user_cache, write_json
 from tls_assets.llm.cache import CallCache
 from tls_assets.llm.identity import Alias
 from tls_assets.llm.types import Identity, Request
@@ -20,12 +22,21 @@ from tls_assets.llm.types import Identity, Request
 _HASH = "?" * 32
 
 
-def migrate_calls(root: Path) -> None:
+def migrate_user_cache() -> None:
+    """Migrates, once, the calls that commands without a workspace have kept in the user's cache."""
+    root = user_cache()
+    if (root / "calls").exists() and not (done := root / "calls-migrated").exists():
+        with FileLock(root / "migrating.lock"):
+            migrate_calls(root, has_results=False)
+            done.touch()
+
+
+def migrate_calls(root: Path, *, has_results: bool = True) -> None:
     """Migrates the folders `calls` and `models` of a workspace, and the lists of calls in its records."""
     sightings = {path.name: Identity(**stored) for path, stored in _read(root, f"models/{_HASH}.json", "revision")}
     recipes = (record["recipe"] for _, record in _read(root, "records/*.json", "recipe"))
     identities = {*sightings.values(), *(Identity(**recipe["model"]) for recipe in recipes if recipe.get("model"))}
-    _write_aliases(root / "models", identities, sightings)
+    _write_aliases(root / "models", identities, sightings, has_results)
     moved = _copy_answers(root, identities)
     for path, record in _read(root, "records/*.json", "calls"):
         if any(call["call"] in moved for call in record["calls"]):
@@ -44,7 +55,7 @@ def _read(root: Path, pattern: str, field: str) -> Iterator[tuple[Path, Any]]:
                 yield path, stored
 
 
-def _write_aliases(folder: Path, identities: set[Identity], sightings: dict[str, Identity]) -> None:
+def _write_aliases(folder: Path, identities: set[Identity], sightings: dict[str, Identity], has_results: bool) -> None:
     for model in {replace(each, context=0) for each in identities if each.engine != "matcher"}:
         revision = None if model.revision == "unreported" else model.revision
         # Format 2 noted in an "heir" file which weights it had first seen behind a bare name.
@@ -52,7 +63,7 @@ def _write_aliases(folder: Path, identities: set[Identity], sightings: dict[str,
             for _, heir in _read(folder, f"heir-{digest(asdict(each))}.json", "revision"):
                 revision = heir["revision"]
         names = [name for name, seen in sightings.items() if replace(seen, context=0) == model]
-        alias = Alias(model, revision, _precisions(model), names)
+        alias = Alias(model, revision, _precisions(model), names, has_results)
         write_json(folder / "aliases" / f"{digest(asdict(model))}.json", asdict(alias), replace=False)
 
 

@@ -25,7 +25,7 @@ TOPICS = ["Charles_Taylor", "Chris_Brown", "Dilma_Rousseff", "John_Boehner", "Na
 """The six that have the fewest articles."""
 WHOLE_ARTICLES = {"snippets.max_words": 20_000}
 JUDGES = {
-    "llm": {"judge.kind": "llm", "judge.model": MODEL},
+    "llm": {"judge.kind": "llm", "judge.model": MODEL, "judge.trace": False},
     "matcher": {"judge.kind": "matcher", "judge.trace": False},
 }
 SCORES = "date_f1, ar1, ar2, sa_score, sa_date_f1, sa_rouge1, sa_rouge2, sta_rouge1, ce, dace"

@@ -121,6 +121,18 @@ def test_automatic_runs_keep_to_their_budget_at_a_remote_server(tls, ui, server,
     assert (len(server.requests), ui.tick()) == (3, NOTHING)
 
 
+def test_the_runs_of_one_tick_share_the_budget(tls, ui, server, tmp_path, monkeypatch):
+    monkeypatch.setenv("TLS_AUTOMATIC_CALLS", "5")
+    tls.add(DEMO)
+    for name in ("a", "b"):
+        ui.has_run(light_experiment(server, tmp_path / "e.toml"), name=name)
+    monkeypatch.setattr(ModelSettings, "is_remote", True)
+    server.root = "weights-b"
+    assert ui.tick() == ["a@d", "b@d"]
+    result = ui.materialize("a@d", tags={**ui.requests[0].tags, "dagster/sensor_name": "on_change"})
+    assert "may make only 2 to remote servers" in ui.cause(result).message
+
+
 def test_a_hanging_server_holds_up_no_other_experiment(tls, ui, server, tmp_path, monkeypatch):
     tls.add(write_dataset(tmp_path / "d", topics=1))
     ui.has_run(light_experiment(server, tmp_path / "e.toml"), name="hangs")

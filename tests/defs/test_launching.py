@@ -7,7 +7,8 @@ from processes import light_experiment
 from scripted import DEMO, write_dataset
 
 import tls_assets
-from tls_assets.defs.partitions import offer_presets, partition_for
+from tls_assets.defs.instance import open_instance
+from tls_assets.defs.partitions import offer_presets, partition_for, watched
 from tls_assets.warehouse.workspace import Workspace
 
 
@@ -90,3 +91,17 @@ def test_runs_from_several_threads_all_end(tls, tmp_path):
             for workspace in workspaces
         ]
         assert len({run.result(600)["ar1"].item() for run in runs}) == 1
+
+
+def test_another_storage_for_dagster_retires_nothing(tls, ui, tmp_path):
+    tls.add(write_dataset(tmp_path / "d", topics=1))
+    ui.has_run("clust")
+    settings = tls.root / "dagster" / "dagster.yaml"
+    ours = settings.read_text()
+    settings.write_text(f"{ours}\nstorage:\n  sqlite:\n    base_dir: {tmp_path / 'other'}\n")
+    with open_instance(Workspace()) as instance:
+        assert [partition.key for partition in watched(Workspace(), instance)] == ["e@d"]
+
+    settings.write_text(f"{ours}\nstorage:\n  sqlight: {{}}\n")
+    refused = tls("run", "clust")
+    assert (refused.code, "dagster.yaml: " in refused.err) == (1, True)

@@ -4,17 +4,18 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import dagster as dg
-from filelock import Timeout
 
 from tls_assets.defs.jobs import TIMELINE_JOB
 from tls_assets.defs.partitions import PARTITION_TAG, offer_presets, watched
-from tls_assets.defs.resources import HOW_TO_GO_ON, INPUTS_TAG, WAITING_TAG
+from tls_assets.defs.resources import HOW_TO_GO_ON, INPUTS_TAG, SHARERS_TAG, WAITING_TAG
 from tls_assets.defs.stopping import clear_dead_runs
 from tls_assets.defs.timed_identities import TimedIdentities
 from tls_assets.errors import InputError, TlsError
 from tls_assets.files import digest
+from tls_assets.llm.claims import is_held
 from tls_assets.pipeline.registry import Partition
 from tls_assets.pipeline.resolving import resolve_spec
 from tls_assets.pipeline.run import partition_lock
@@ -72,11 +73,11 @@ def survey(workspace: Workspace, instance: dg.DagsterInstance, *, retry: bool) -
     for partition in watched(workspace, instance):
         runs = instance.get_runs(dg.RunsFilter(tags={PARTITION_TAG: str(partition.key)}), limit=1)
         last = last_runs[partition.id] = runs[0] if runs else None
-        if (last and not last.is_finished) or _is_locked(workspace, partition):
+        if (last and not last.is_finished) or is_held(Path(partition_lock(workspace, partition).lock_file)):
             found.skipped.append(f"{partition}: a run is under way")
         elif _entries(workspace, partition, ["metrics"]) or (retry and last and last.is_failure):
             idle.append(partition)
-    obstacles, checker = _look_up(workspace, idle), Checker(workspace, thorough=retry)
+    (obstacles, remote), checker = _look_up(workspace, idle), Checker(workspace, thorough=retry)
     # An SQL client that stays open learns of an edited file from this.
     Checker(workspace).check_all()
     for partition in idle:
@@ -91,12 +92,17 @@ def survey(workspace: Workspace, instance: dg.DagsterInstance, *, retry: bool) -
             found.skipped.append(f"{partition}{state}: {reason}")
         elif status.reasons:
             _request(found, partition, status, _entries(workspace, partition, list(STAGES)))
+    sharers = {SHARERS_TAG: str(max(1, sum(request.partition_key in remote for request in found.requests)))}
+    found.requests = [request.with_replaced_attrs(tags={**request.tags, **sharers}) for request in found.requests]
     return found
 
 
-def _look_up(workspace: Workspace, partitions: Sequence[Partition]) -> dict[str, Exception | None]:
-    """Resolves each experiment again and stores its recipes. Returns, by partition, what keeps it from running."""
-    identities = TimedIdentities(workspace.models, SECONDS_FOR_SERVERS)
+def _look_up(workspace: Workspace, partitions: Sequence[Partition]) -> tuple[dict[str, Exception | None], set[str]]:
+    """Resolves each experiment again and stores its recipes.
+
+    It returns what keeps each from running, by its id, and the keys of those that ask a remote server.
+    """
+    identities, remote = TimedIdentities(workspace.models, SECONDS_FOR_SERVERS), set()
 
     def look_up(partition: Partition) -> Exception | None:
         try:
@@ -104,13 +110,15 @@ def _look_up(workspace: Workspace, partitions: Sequence[Partition]) -> dict[str,
             publish(workspace, partition, experiment.recipes(Datasets(workspace).topics(partition.dataset)))
         except (TlsError, OSError) as error:
             return error
+        if any(model.is_remote for model in experiment.model_settings()):
+            remote.add(str(partition.key))
         if any(model.batch for model in experiment.model_settings()):
             return TlsError("it asks through batch files, so only `tls run` can take it further")
         return None
 
     # A thread for each, so that none waits behind another's server.
     with ThreadPoolExecutor(len(partitions) + 1) as threads:
-        return dict(zip((each.id for each in partitions), threads.map(look_up, partitions), strict=True))
+        return dict(zip((each.id for each in partitions), threads.map(look_up, partitions), strict=True)), remote
 
 
 def _held_back(instance: dg.DagsterInstance, last: dg.DagsterRun | None, status: Status, *, retry: bool) -> str | None:
@@ -139,14 +147,6 @@ def _request(found: Survey, partition: Partition, status: Status, entries: list[
         for asset, reasons in status.reasons.items()
         if asset in STAGES
     ]
-
-
-def _is_locked(workspace: Workspace, partition: Partition) -> bool:
-    try:
-        partition_lock(workspace, partition).acquire(timeout=0).lock.release()
-    except Timeout:
-        return True
-    return False
 
 
 def _entries(workspace: Workspace, partition: Partition, assets: Sequence[str]) -> list[str]:

@@ -12,6 +12,7 @@ import dagster as dg
 from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobOrigin, RemoteRepositoryOrigin
 
 from tls_assets.defs import migration, partitions
+from tls_assets.errors import TlsError
 from tls_assets.files import digest, shipped, user_cache, write_whole
 from tls_assets.pipeline.registry import Registry
 from tls_assets.warehouse.workspace import FORMAT, Workspace
@@ -52,12 +53,18 @@ def open_instance(workspace: Workspace) -> dg.DagsterInstance:
             path.replace(path.with_suffix(".damaged"))
         if unmigrated := not (home / "format").exists():
             migration.add_launcher(home / "dagster.yaml")
-        instance = dg.DagsterInstance.from_config(os.fspath(home))
+        try:
+            instance = dg.DagsterInstance.from_config(os.fspath(home))
+        except Exception as error:
+            # The file may name any storage, and each raises errors of its own.
+            raise TlsError(f"{home / 'dagster.yaml'}: {error.__cause__ or error}") from None
         if unmigrated:
             for run in instance.get_runs():
                 adopt(instance, run)
             migration.list_each_partition_once(workspace, instance)
-        if lost or unmigrated:
+        # In a storage that is new, such as PostgreSQL, every experiment would otherwise count as retired.
+        is_new = not (instance.get_dynamic_partitions(partitions.NAME) or instance.get_runs(limit=1))
+        if lost or unmigrated or is_new:
             (workspace.root / partitions.OFFERED).unlink(missing_ok=True)
             instance.add_dynamic_partitions(
                 partitions.NAME, [each.key for each in Registry(workspace).all() if each.key]

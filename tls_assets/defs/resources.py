@@ -24,6 +24,8 @@ INPUTS_TAG = "tls/inputs"
 """On a run: the hash of the settings, prompts, models and articles that it was for."""
 WAITING_TAG = "tls/waiting"
 """On an automatic run that stopped at its budget: what going on would cost."""
+SHARERS_TAG = "tls/sharers"
+"""On an automatic run: how many runs of its tick ask remote servers, and so share the budget."""
 HOW_TO_GO_ON = "To go on, materialize it or run it with `tls run`. TLS_AUTOMATIC_CALLS sets the budget"
 
 OPEN_BATCHES: dict[Path, Any] = {}
@@ -31,7 +33,7 @@ OPEN_BATCHES: dict[Path, Any] = {}
 
 
 def automatic_calls() -> int:
-    """Returns the most calls to remote servers that one run of the sensor or the schedule may make."""
+    """Returns the most calls to remote servers that the runs of one tick of the sensor or the schedule may make."""
     if not (typed := os.environ.get("TLS_AUTOMATIC_CALLS", "50").strip()).isdecimal():
         raise InputError(f"TLS_AUTOMATIC_CALLS should be a whole number, not {typed!r}")
     return int(typed)
@@ -118,7 +120,7 @@ class Pipeline(dg.ConfigurableResource):
             run_id,
             self.dask or os.environ.get("TLS_DASK"),
             retry_fallbacks=self.retry_fallbacks,
-            remote_budget=automatic_calls() if is_automatic else None,
+            remote_budget=automatic_calls() // int(tags.get(SHARERS_TAG, 1)) if is_automatic else None,
         )
         run.runtime.batches = run.runtime.batches if context.run.remote_job_origin else OPEN_BATCHES
         # A run that is re-executed inherits the tags of the one that waited.

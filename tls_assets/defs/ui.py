@@ -36,7 +36,7 @@ def serve(workspace: Workspace, port: int) -> None:
     os.environ |= {"DAGSTER_HOME": str(home), "TLS_WORKSPACE": str(workspace.root), "PYTHONWARNINGS": "ignore"}
     log.info(f"Starting the UI at http://127.0.0.1:{port}. Ctrl-C stops it. Its log is {home / 'ui.log'}")
     log.info(
-        f"Experiments are re-evaluated as they change, each with at most {automatic_calls()} calls to remote servers."
+        f"Experiments are re-evaluated as they change, with at most {automatic_calls()} remote calls for a change."
     )
     interruptions = []
 

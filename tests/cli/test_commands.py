@@ -25,7 +25,7 @@ def test_from_articles_to_the_leaderboard_through_dagster(tls, server, tmp_path)
     first = tls("run", experiment)
     assert first.code == 0, first.err
     assert "2018-06-23  Twelve boys" in first.out and "sa_score" in first.out
-    assert "generator: scripted=weights-a@unreported (server)" in first.err
+    assert "generator: scripted=weights-a@unreported:127.0.0.1:" in first.err
 
     with (tmp_path / "prompts" / "milestones.txt").open("a") as prompt:
         prompt.write("SHOUT")

@@ -120,7 +120,7 @@ def test_mistakes_are_named(tls, tmp_path, old, new, setting, message):
 
 
 def test_its_edges_join_the_graph(tls, tmp_path):
-    edit(tmp_path / "my_strategies.py", '"milestones", "l"', '"milestones", "l", "corpus"')
+    edit(tmp_path / "my_strategies.py", '"milestones", "l"', '"milestones", "l", "reference"')
     tls.add(DEMO)
     tls.compute("datewise", *LATEST)
 
@@ -129,4 +129,4 @@ def test_its_edges_join_the_graph(tls, tmp_path):
             (dep.asset_key.path[0], spec.key.path[0]) for spec in defs.resolve_all_asset_specs() for dep in spec.deps
         }
 
-    assert edges(with_users_edges()) - edges(graph()) == {("corpus", "timelines")}
+    assert edges(with_users_edges()) - edges(graph()) == {("reference_timelines", "timelines")}

@@ -10,7 +10,7 @@ from tls_assets.llm.weights import fetch
 from tls_assets.methods.fs_llm_tls.abstracts import Abstract
 from tls_assets.metrics.judge import JUDGE_PROMPT
 
-STAGES = ["snippets", "embeddings", "clusters", "milestones", "timelines", "alignments", "metrics"]
+STAGES = ["snippets", "embeddings", "clusters", "milestones", "timelines", "alignments", "verdicts", "metrics"]
 
 
 @pytest.fixture
@@ -50,7 +50,7 @@ def test_each_change_recomputes_only_what_is_below_it(tls, server, experiment, t
         ("prompts.judge=judge.txt", STAGES[5:], {"verdict"}),
         ("judge.revision=2", STAGES[5:], {"verdict"}),
         ("judge.epsilon=0", ["metrics"], set()),
-        ("judge.threshold=0.9", ["metrics"], set()),
+        ("judge.threshold=0.9", ["verdicts", "metrics"], set()),
         ("embeddings.model=encoder", STAGES[1:], {"milestone", "picks", "verdict"}),
         ("generator.concurrency=2", [], set()),
     ]

@@ -36,14 +36,10 @@ def test_it_opens_whole(tls, released):
     assert "format 3" in tls("sql", "FROM tasks").err
     assert len(released["calls"]) > 50
     workspace = Workspace(tls.root)
-    # A timeline with edits or held entries is to be made again from its chronology, with the citations that hold,
-    # and a score on whose pairs labels lie is to take them in.
-    again = (
-        [("editorial", "edited", "timelines"), ("editorial", "steady", "timelines")] if released.get("edits") else []
-    )
-    again += [("fs-llm-tls", "demo", "metrics"), ("llm-tls", "demo", "metrics")] if again else []
+    # The preset `editorial` has changed since, and a score on whose pairs labels lie is to take them in.
+    labelled = [("fs-llm-tls", "metrics"), ("llm-tls", "metrics")] if released.get("edits") else []
     for row in released["lineage"] + released["lineage_history"]:
-        if (row["experiment"], row["dataset"], row["asset"]) in again:
+        if row["experiment"] == "editorial" or (row["experiment"], row["asset"]) in labelled:
             row["out_of_date"] = True
 
     def is_as_released(name):

@@ -1,82 +1,119 @@
-"""The matcher on the topics set aside: `audit_matcher.py WORKSPACE [PAIRS_FOR_THE_LANGUAGE_MODEL] [PAIRS_TO_TIME]`.
+"""Measures the default judge against labels of all its candidates, on the topics set aside.
 
-Verdicts are kept in the workspace, so it can be interrupted. Only pairs on which both labellers agree are scored.
+Usage: audit_matcher.py WORKSPACE... It reads every timeline of those topics in the workspaces, and leaves out a system
+with a candidate that has no label. benchmarks/same_event/README.md says how to make the labelled timelines.
 """
 
+import csv
+import re
 import sys
-import tempfile
-import time
 from collections import defaultdict
-from pathlib import Path
+from datetime import timedelta
+from itertools import groupby
+from statistics import fmean
 
 import numpy as np
-from same_event_labels import labels
+from same_event_labels import FOLDER, SET_ASIDE
 
+import tls_assets
+from tls_assets.analysis.labels import doubtful
 from tls_assets.analysis.standalone_judge import Judging
 from tls_assets.files import digest
-from tls_assets.metrics.audit import auc, classification, correlation, kappa
+from tls_assets.metrics.audit import classification, kappa
+from tls_assets.metrics.semantic import Pair
 from tls_assets.output import table_text
-from tls_assets.warehouse.workspace import Workspace
+from tls_assets.text.cleaning import for_reading
 
-GROUPS = {
-    "extracted entries": {"extracted"},
-    "written entries": {"written", "reworded", "negated", "preview", "other step"},
-    "written entries, candidates only": {"written"},
-    "another reference's entries": {"references"},
-    "sentences of articles": {"sentence"},
-    "the earlier set": {"earlier set"},
-}
-workspace = Workspace(sys.argv[1])
-compared, timed = (int(sys.argv[n]) if len(sys.argv) > n else default for n, default in ((2, 200), (3, 16)))
-labelled = sorted(labels(workspace, set_aside=True), key=lambda p: digest([p.topic, p.prediction, p.reference]))
-pairs = [pair for pair in labelled if pair.second in (None, pair.same)]
-same, kinds = np.array([pair.same for pair in pairs]), np.array([pair.kind for pair in pairs])
+SHIFT = timedelta(20)
+_ENTRIES = """
+    SELECT {whose}, topic, reference, date, list(text ORDER BY position) FILTER (text IS NOT NULL) FROM {relation}
+    WHERE list_contains(?, topic) GROUP BY ALL ORDER BY ALL"""
 
 
-def judged(kind, count):
-    with Judging([f"judge.kind={kind}"], workspace.root) as judging:
-        return np.array(judging.verdicts([pair.texts for pair in pairs[:count]]), float), judging.settings.cut
+def label_key(topic: str, pair: Pair) -> str:
+    """Hashes a pair's dates and the letters of its texts, so that a label outlasts a change of spacing."""
+    reference, prediction = (
+        re.sub("[^a-z0-9]", "", for_reading(text).lower()) for text in (pair.reference_text, pair.predicted_text)
+    )
+    return digest([topic, str(pair.reference_date), reference, str(pair.predicted_date), prediction])[:10]
 
 
-def row(name, truth, probabilities, threshold):
-    figures = classification(truth, probabilities >= threshold)
-    return [name, len(truth), truth.sum(), *figures.values(), auc(truth, probabilities)]
+def timelines(workspace: str, relation: str, whose: str) -> dict:
+    """Reads the set-aside topics' timelines, by `whose` they are, their topic and their reference's number."""
+    query = _ENTRIES.format(relation=relation, whose=whose)
+    rows = tls_assets.sql(query, [sorted(SET_ASIDE)], workspace=workspace).rows()
+    return {task: {row[-2]: row[-1] or [] for row in own} for task, own in groupby(rows, lambda row: row[:-2])}
 
 
-def seconds_a_verdict(kind):
-    """Of the processor, on pairs that no cache holds, after one that loads the model."""
-    with tempfile.TemporaryDirectory() as folder, Judging([f"judge.kind={kind}"], Path(folder)) as judging:
-        judging.verdicts([pairs[timed].texts])
-        started = time.process_time()
-        judging.verdicts([pair.texts for pair in pairs[:timed]])
-        return (time.process_time() - started) / timed
+def sa_score(pairs: list[Pair], approved: list[bool], events: int) -> float:
+    """Gives the share of a reference's events that have an approved pair."""
+    return len({pair.reference_index for pair, yes in zip(pairs, approved, strict=True) if yes}) / events
 
 
-twice = np.array([(pair.same, pair.second) for pair in labelled if pair.second is not None])
-agreed = classification(*twice.T)
-print(f"{len(twice)} twice: {agreed['accuracy']:.3f} agree, F1 {agreed['f1']:.3f}, kappa {kappa(*twice.T):.3f}")
+def after_the_sheet(pairs: list[Pair], said: list[bool], labels: list[bool]) -> tuple[list[bool], int]:
+    """Gives the verdicts once a person has labelled what `tls labels export` asks for, and the number of those."""
+    best = {p.reference_index: p for p, yes in sorted(zip(pairs, said, strict=True), key=lambda x: x[0].cosine) if yes}
+    rows = [
+        pair._asdict() | {"approved": yes, "matched": pair in best.values(), "gap": pair.days_apart, "n": n}
+        for n, (pair, yes) in enumerate(zip(pairs, said, strict=True))
+    ]
+    asked = {row["n"] for _, own in groupby(rows, lambda row: row["reference_index"]) for row in doubtful([*own])}
+    return [labels[n] if n in asked else yes for n, yes in enumerate(said)], len(asked)
 
-probabilities, threshold = judged("matcher", None)
-rows = [row("all", same, probabilities, threshold)]
-for name, members in GROUPS.items():
-    own = np.isin(kinds, [*members])
-    rows.append(row(name, same[own], probabilities[own], threshold))
-if compared:
-    rows.append(row(f"the first {compared}: matcher", same[:compared], probabilities[:compared], threshold))
-    rows.append(row(f"the first {compared}: language model", same[:compared], *judged("llm", compared)))
-print(table_text(["pairs", "count", "same", "accuracy", "P", "R", "F1", "AUC"], rows, "markdown"))
-for kind in ("reworded", "negated", "preview", "other step"):
-    own = (kinds == kind) & (same == (kind == "reworded"))
-    print(f"{kind}: {(probabilities[own] >= threshold).sum()} of {own.sum()} approved")
 
-matched = defaultdict(lambda: defaultdict(lambda: np.zeros(2, bool)))
-for pair, probability in zip(pairs, probabilities, strict=True):
-    for task in filter(None, pair.task.split(";")):
-        matched[pair.topic, task][pair.reference] |= (pair.same, probability >= threshold)
-by_labels, by_matcher = np.array([np.mean(list(events.values()), axis=0) for events in matched.values()]).T
-print(f"SA-Score of {len(matched)} tasks: matcher {by_matcher.mean():.3f}, labels {by_labels.mean():.3f}")
-spearman, distance = correlation(by_labels, by_matcher, ranks=True), abs(by_labels - by_matcher).mean()
-print(f"Spearman {spearman:.3f}, mean distance {distance:.3f}")
-if timed:
-    fast, slow = seconds_a_verdict("matcher"), seconds_a_verdict("llm")
-    print(f"Processor seconds a verdict: matcher {fast:.3f}, language model {slow:.2f}, ratio {slow / fast:.0f}")
+def measured(judging: Judging, labels: dict, topic: str, prediction: dict, reference: dict) -> dict | None:
+    """Judges one task as it is and shifted. The result is None if a candidate has no label."""
+    name, cut, events = topic.replace("_", " "), judging.settings.cut, len(reference)
+    pairs = judging.verdicts(prediction, reference, name)
+    if not all(label_key(topic, pair) in labels for pair in pairs):
+        return None
+    first, second = ([labels[label_key(topic, pair)][n] for pair in pairs] for n in (0, 1))
+    said = [pair.verdict(cut) for pair in pairs]
+    corrected, asked = after_the_sheet(pairs, said, first)
+    found = {
+        "pairs": list(zip(first, second, said, strict=True)),
+        "asked": asked,
+        "labels": fmean(sa_score(pairs, own, events) for own in (first, second)),
+        "judge": sa_score(pairs, said, events),
+        "after the sheet": sa_score(pairs, corrected, events),
+    }
+    for title, shift in (("20 days later", SHIFT), ("20 days earlier", -SHIFT)):
+        moved = judging.verdicts({day + shift: entry for day, entry in prediction.items()}, reference, name)
+        found[title] = sa_score(moved, [pair.verdict(cut) for pair in moved], events)
+    return found
+
+
+def row(name: str, tasks: list[dict]) -> dict:
+    """Sums up some tasks. P, R and F1 are means of those against each labeller, so no disputed pair is left out."""
+    first, second, said = np.array([pair for task in tasks for pair in task["pairs"]]).T
+    against = [classification(own, said) for own in (first, second)]
+    return {
+        "system": name,
+        "tasks": len(tasks),
+        "pairs": len(said),
+        "same": int(first.sum()),
+        "kappa": kappa(first, second),
+        **{figure: fmean(own[figure] for own in against) for figure in ("precision", "recall", "f1")},
+        **{score: fmean(task[score] for task in tasks) for score in tasks[0] if score not in ("pairs", "asked")},
+        "in the sheet": sum(task["asked"] for task in tasks) / len(said),
+    }
+
+
+def main(workspaces: list[str]) -> None:
+    with (FOLDER / "candidates.csv").open() as file:
+        labels = {row["pair"]: (row["first"] == "1", row["second"] == "1") for row in csv.DictReader(file)}
+    systems = defaultdict(list)
+    with Judging(["judge.probe=false"], None) as judging:
+        for workspace in workspaces:
+            references = timelines(workspace, "reference_timelines", "dataset")
+            for (system, *task), prediction in timelines(workspace, "timelines", "experiment, dataset").items():
+                systems[system].append(measured(judging, labels, task[1], prediction, references[tuple(task)]))
+    if unlabelled := [system for system, tasks in systems.items() if not all(tasks)]:
+        print(f"Left out, for candidates with no label: {', '.join(unlabelled)}")
+    labelled = {system: tasks for system, tasks in systems.items() if all(tasks)}
+    rows = [row(*each) for each in (labelled | {"all": [task for own in labelled.values() for task in own]}).items()]
+    print(table_text([*rows[0]], [[*each.values()] for each in rows], "markdown"))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

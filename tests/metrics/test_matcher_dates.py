@@ -3,11 +3,12 @@
 import json
 from datetime import date, timedelta
 
+import numpy as np
 import pytest
 from scripted import demo_reference
 
 import tls_assets
-from tls_assets.metrics.matcher.dates import dated_candidates
+from tls_assets.metrics.matcher.dates import dated_candidates, prefer_timely
 from tls_assets.metrics.semantic import Pair
 from tls_assets.period import Period
 
@@ -19,10 +20,25 @@ def sa_score(prediction, reference, **options):
     return tls_assets.score(prediction, reference, semantic=True, **options)["semantic"]["sa_score"]
 
 
-@pytest.mark.parametrize(("days", "expected"), [(0, 1), (31, 1), (-31, 1), (50, 1), (365, 0), (-1500, 0)])
+@pytest.mark.parametrize(("days", "expected"), [(0, 1), (31, 1), (-31, 1), (45, 1), (365, 0), (-1500, 0)])
 @pytest.mark.parametrize("text", [WON, TOLD])
 def test_a_race_is_not_taken_for_that_of_another_year(text, days, expected):
     assert sa_score({DAY + timedelta(days): [text]}, {DAY: [WON]}) == expected
+
+
+def test_a_preview_does_not_hide_the_rightly_dated_report():
+    prediction = {DAY - timedelta(3): ["Ana Ruiz wins the national road race, say the forecasts."], DAY: [TOLD]}
+    scores = tls_assets.score(prediction, {DAY: [WON]}, semantic=True)["semantic"]
+    assert (scores["ce"], scores["dace"]) == (1, 1)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_preferring_the_timely_entry_never_loses_an_event(seed):
+    draw = np.random.default_rng(seed)
+    pairs = [Pair(j, i, DAY, DAY, "", "", 0.5, draw.random() ** 3) for j in range(30) for i in range(5)]
+    lowered = prefer_timely(pairs, draw.integers(-35, 36, len(pairs)).tolist(), 0.3)
+    before, after = ([pair.reference_index for pair in own if pair.verdict(0.3)] for own in (pairs, lowered))
+    assert set(before) == set(after) and len(after) < len(before)
 
 
 def test_a_language_model_stays_blind_to_dates(server):
@@ -41,7 +57,7 @@ def test_a_shift_of_the_whole_timeline_changes_no_candidate_and_no_gap(days):
         ]
         return {(pair.reference_index, pair.predicted_index, gap) for pair, gap in dated_candidates(ranked, 2, {})}
 
-    assert judged(days) >= judged(0) >= {(4, 4, 0), (2, 0, 45)}
+    assert judged(days) >= judged(0) >= {(4, 4, 0), (2, 0, -45)}
 
 
 def test_the_entry_of_the_same_day_is_always_a_candidate():

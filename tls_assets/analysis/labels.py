@@ -58,7 +58,7 @@ def export_sheet(workspace: Workspace, dataset: str, experiment: str, path: Path
         raise InputError(f"{experiment!r} has no verdicts on {dataset}. Run it with --set judge.enabled=true")
     if not every_pair:
         events = groupby(pairs, lambda pair: (pair["topic"], pair["reference"], pair["reference_index"]))
-        pairs = [pair for _, candidates in events for pair in _doubtful([*candidates]) if pair["label"] is None]
+        pairs = [pair for _, candidates in events for pair in doubtful([*candidates]) if pair["label"] is None]
     rows = {
         pair["pair"]: [as_prose(pair[name]) if name.endswith("text") else pair.get(name, "") for name in SHEET]
         for pair in pairs
@@ -70,7 +70,7 @@ def export_sheet(workspace: Workspace, dataset: str, experiment: str, path: Path
     return len(rows)
 
 
-def _doubtful(candidates: Sequence[Row]) -> list[Row]:
+def doubtful(candidates: Sequence[Row]) -> list[Row]:
     """Picks those of one event's candidates whose verdict may well be wrong, and would then change a score."""
     approved = [pair for pair in candidates if pair["approved"]]
     if any(pair["label"] or (pair["probability"] >= _SURE and pair["gap"] <= _NEAR_DAYS) for pair in approved):

@@ -18,7 +18,7 @@ from tls_assets.llm.runtime import Runtime
 from tls_assets.metrics import semantic
 from tls_assets.metrics.audit import NO_TOPIC, Audit, LabelledPair, audit
 from tls_assets.metrics.caveats import length_ratios, score_flags
-from tls_assets.metrics.judge import judge_candidates, probe, text_probabilities, weighs_dates
+from tls_assets.metrics.judge import judge_candidates, probe, text_probabilities
 from tls_assets.metrics.matcher.dates import weighed
 from tls_assets.migration import migrate
 from tls_assets.migration.calls import migrate_user_cache
@@ -70,7 +70,9 @@ class Judging:
             probe(self._model, self._prompt, judge.cut)
         predicted, expected = semantic.milestones(prediction, judge.unit), semantic.milestones(reference, judge.unit)
         ranked = semantic.ranked_pairs(predicted, expected, self._encode)
-        judged = judge_candidates(self._model, self._prompt, topic or NO_TOPIC, ranked, judge.candidates, {})
+        judged = judge_candidates(
+            self._model, self._prompt, topic or NO_TOPIC, ranked, judge.candidates, {}, judge.head_threshold
+        )
         return [pair._replace(label=self._labels.get(pair.pair)) for pair in judged]
 
     def scores(
@@ -92,7 +94,7 @@ class Judging:
 
     def probabilities(self, pairs: Sequence[LabelledPair]) -> list[float | None]:
         """Gives the judge's probability for each pair. The matcher weighs the dates of those that have them."""
-        asked = [pair.texts if weighs_dates(self._model) else pair.texts._replace(gap=None) for pair in pairs]
+        asked = [pair.texts if self.settings.kind == "matcher" else pair.texts._replace(gap=None) for pair in pairs]
         answers = text_probabilities(self._model, self._prompt, asked)
         return [weighed(answer, pair.gap) for pair, answer in zip(asked, answers, strict=True)]
 

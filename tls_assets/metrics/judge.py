@@ -72,10 +72,14 @@ class JudgeSettings(ModelSettings):
         return Head.read(self.head or SHIPPED_HEAD) if self.kind == "matcher" else None
 
     @property
+    def head_threshold(self) -> float | None:
+        """The matcher's own threshold, or None if the judge is a language model."""
+        return head.threshold if (head := self.matcher_head) else None
+
+    @property
     def cut(self) -> float:
         """The probability from which a verdict is Yes."""
-        head = self.matcher_head
-        return self.threshold or (head.threshold if head else _THRESHOLDS.get(self.model, 0.5))
+        return self.threshold or self.head_threshold or _THRESHOLDS.get(self.model, 0.5)
 
     @property
     def traces(self) -> bool:
@@ -134,7 +138,7 @@ def text_probabilities(model: Model, prompt: Prompt, pairs: Sequence[TextPair]) 
             cut=("reference", "prediction"),
         )
         for n, pair in enumerate(pairs)
-        if pair.reference != pair.prediction and (pair.gap or 0) <= dates.MOST_DAYS
+        if pair.reference != pair.prediction and abs(pair.gap or 0) <= dates.MOST_DAYS
     }
     answers = dict(zip(questions, model.ask(list(questions.values())), strict=True))
     # A text is the same event as itself, whatever a model would say.
@@ -142,16 +146,23 @@ def text_probabilities(model: Model, prompt: Prompt, pairs: Sequence[TextPair]) 
 
 
 def judge_candidates(
-    model: Model, prompt: Prompt, topic: str, ranked: list[list[Pair]], count: int, periods: Mapping[date, Period]
+    model: Model,
+    prompt: Prompt,
+    topic: str,
+    ranked: list[list[Pair]],
+    count: int,
+    periods: Mapping[date, Period],
+    head_threshold: float | None,
 ) -> list[Pair]:
     """Chooses each reference milestone's candidates among its `ranked` pairs, and gives each its verdict.
 
-    Only the matcher weighs dates. A language model gets the `count` most similar, and no dates, as in the paper.
+    Only the matcher, which has a `head_threshold`, weighs dates. A language model gets the `count` most similar, and
+    no dates, as in the paper.
     """
     if not ranked:
         return []
     undated = [(pair, None) for pairs in ranked for pair in pairs[:count]]
-    chosen = dates.dated_candidates(ranked, count, periods) if weighs_dates(model) else undated
+    chosen = dates.dated_candidates(ranked, count, periods) if head_threshold else undated
     in_reference = Counter(pairs[0].reference_text for pairs in ranked)
     in_prediction = Counter(pair.predicted_text for pair in ranked[0])
     asked = []
@@ -159,15 +170,11 @@ def judge_candidates(
         is_repeated = in_reference[pair.reference_text] > 1 or in_prediction[pair.predicted_text] > 1
         days = (pair.reference_date, pair.predicted_date) if is_repeated else ()
         asked.append(TextPair(topic, pair.reference_text, pair.predicted_text, gap, days))
-    return [
-        pair._replace(pair=texts.id, probability=dates.weighed(answer, texts.gap), text_probability=answer)
-        for (pair, _), texts, answer in zip(chosen, asked, text_probabilities(model, prompt, asked), strict=True)
+    judged = [
+        pair._replace(pair=texts.id, probability=dates.weighed(answer, gap), text_probability=answer)
+        for (pair, gap), texts, answer in zip(chosen, asked, text_probabilities(model, prompt, asked), strict=True)
     ]
-
-
-def weighs_dates(model: Model) -> bool:
-    """Says whether this judge weighs the gap between two entries, which only the matcher does."""
-    return model.identity.engine == "matcher"
+    return dates.prefer_timely(judged, [gap or 0 for _, gap in chosen], head_threshold) if head_threshold else judged
 
 
 class UselessJudgeError(TlsError):

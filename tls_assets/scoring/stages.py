@@ -36,8 +36,9 @@ class Alignment(Strategy):
     similarity: str
     candidates: int
     unit: semantic.Unit
+    head_threshold: float | None
 
-    version = 2
+    version = 3
     needs = needs("timelines reference topic")
 
     def encoder(self) -> str:
@@ -52,7 +53,9 @@ class Alignment(Strategy):
     def run(self, given: Given) -> pl.DataFrame:
         ranked = semantic.ranked_pairs(*_milestones(given, self.unit), given.encode)
         periods = {day: Period.of(day, own) for day, own in given["timelines"].select("date", "precision").iter_rows()}
-        pairs = judge_candidates(given.model, given.prompt, given.topic, ranked, self.candidates, periods)
+        pairs = judge_candidates(
+            given.model, given.prompt, given.topic, ranked, self.candidates, periods, self.head_threshold
+        )
         return table((pair._asdict() for pair in pairs), ALIGNMENTS)
 
 
@@ -134,7 +137,9 @@ def judged(
 ) -> dict[str, Strategy]:
     """Sets up the scoring stages of an experiment whose judge is on. `passed` are the stages that its method skips."""
     stages: dict[str, Strategy] = {
-        "alignments": Alignment(similarity=judge.encoder, candidates=judge.candidates, unit=judge.unit),
+        "alignments": Alignment(
+            similarity=judge.encoder, candidates=judge.candidates, unit=judge.unit, head_threshold=judge.head_threshold
+        ),
         "verdicts": Verdicts(threshold=judge.cut, matching=judge.matching),
     }
     # A registered system's stages are unknown.

@@ -43,8 +43,9 @@ def test_from_articles_to_the_leaderboard_through_dagster(tls, server, tmp_path)
     with open_instance(Workspace()) as instance:
         assert [run.status.value for run in instance.get_runs()] == ["FAILURE", "SUCCESS", "SUCCESS"]
         latest = instance.get_latest_materialization_event(dg.AssetKey("metrics")).asset_materialization
-        assert latest.partition == "mine[selection.n=1] on demo"
-        assert latest.metadata[f"AR-1 of {latest.partition}"].value == pytest.approx(report["scores"][0]["ar1"])
+        assert latest.partition == "mine(selection.n=1)@demo"
+        plotted = latest.metadata["AR-1 of mine[selection.n=1] on demo"].value
+        assert plotted == pytest.approx(report["scores"][0]["ar1"])
 
 
 @pytest.mark.parametrize(

@@ -47,8 +47,9 @@ def test_each_change_recomputes_only_what_is_below_it(tls, server, experiment, t
         ("prompts.milestones=shout.txt", STAGES[3:], {"milestone", "picks", "verdict"}),
         # The same milestones come out, which stops the cascade.
         ("prompts.milestones=polite.txt", ["milestones"], {"milestone"}),
-        ("prompts.judge=judge.txt", STAGES[5:], {"verdict"}),
-        ("judge.revision=2", STAGES[5:], {"verdict"}),
+        # The same answers come back, so only the scores, which name their judge, are new.
+        ("prompts.judge=judge.txt", ["alignments", "metrics"], {"verdict"}),
+        ("judge.revision=2", ["alignments", "metrics"], {"verdict"}),
         ("judge.epsilon=0", ["metrics"], set()),
         ("judge.threshold=0.9", ["verdicts", "metrics"], set()),
         ("embeddings.model=encoder", STAGES[1:], {"milestone", "picks", "verdict"}),

@@ -52,7 +52,8 @@ def test_it_opens_whole(tls, released):
         tls.one("SELECT count(*) FROM (SELECT unnest(calls).call AS call FROM lineage) ANTI JOIN calls USING (call)")
         == 0
     )
-    assert tls.sql("SELECT experiment FROM leaderboard WHERE flags LIKE '%out of date%'") == [("chieu",)]
+    flagged = tls.sql("SELECT experiment FROM leaderboard WHERE flags LIKE '%out of date%'")
+    assert {name for (name,) in flagged} == {"chieu", *dict(labelled)}
     past = tls("explain", "pubcount@previous", "--dataset", "grown", "--json").json
     assert "out of date" in past["flags"]
     assert past["value"] == pytest.approx(

@@ -1,4 +1,4 @@
-"""From a preset or a TOML file, and `--set` overrides, to named experiments."""
+"""Loads named experiments from a preset or a TOML file, with any `--set` overrides."""
 
 import re
 import tomllib

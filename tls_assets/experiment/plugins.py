@@ -64,26 +64,22 @@ def with_folder(target: str, folder: Path) -> str:
 
 def load(target: str) -> type[Strategy]:
     """Imports a strategy's class, anew if its source has changed, since a notebook or the sensor outlives an edit."""
-    # The sensor loads experiments in threads, and an import changes `sys.path` and `sys.modules`.
-    with _IMPORTING:
-        return _load(target)
-
-
-def _load(target: str) -> type[Strategy]:
     spelled, _, folder = target.partition("@")
     module, _, name = spelled.partition(":")
     if module == "__main__":
         raise InputError(f"{name} must be in a module of its own, so that its source can be hashed and found again")
-    root = Path(folder) if folder and _module_file(Path(folder), module) else _root(module)
-    files = _imported_files(root, module, {})
-    hashes = {each: (path, digest(path.read_bytes())) for each, path in files.items()}
-    if any(_IMPORTED.get(each) != state for each, state in hashes.items()):
-        for each, path in files.items():
-            sys.modules.pop(each, None)
-            # Python takes a compiled file for current if the source has the same size and second.
-            Path(cache_from_source(str(path))).unlink(missing_ok=True)
-    kind = getattr(_import(module, root), name, None)
-    _IMPORTED.update(hashes)
+    # The sensor loads experiments in threads, and an import changes `sys.path` and `sys.modules`.
+    with _IMPORTING:
+        root = Path(folder) if folder and _module_file(Path(folder), module) else _root(module)
+        files = _imported_files(root, module, {})
+        hashes = {each: (path, digest(path.read_bytes())) for each, path in files.items()}
+        if any(_IMPORTED.get(each) != state for each, state in hashes.items()):
+            for each, path in files.items():
+                sys.modules.pop(each, None)
+                # Python takes a compiled file for current if the source has the same size and second.
+                Path(cache_from_source(str(path))).unlink(missing_ok=True)
+        kind = getattr(_import(module, root, tuple(files.values())), name, None)
+        _IMPORTED.update(hashes)
     if not (isinstance(kind, type) and issubclass(kind, Strategy)):
         raise InputError(f"{files[module]} has no class {name!r} that extends tls_assets.Strategy")
     _PLUGINS[kind] = Plugin(target, tuple(files.values()), digest({each: hash_ for each, (_, hash_) in hashes.items()}))
@@ -98,13 +94,13 @@ def failure(error: Exception, files: tuple[Path, ...]) -> str:
     return f"{''.join(lines[-1:])}{type(error).__name__}: {error}"
 
 
-def _import(module: str, root: Path) -> object:
+def _import(module: str, root: Path, files: tuple[Path, ...]) -> object:
     invalidate_caches()
     sys.path.insert(0, str(root))
     try:
         return import_module(module)
     except Exception as error:
-        raise InputError(failure(error, tuple(_imported_files(root, module, {}).values()))) from None
+        raise InputError(failure(error, files)) from None
     finally:
         # It stays, last, for what the module imports only when it runs.
         sys.path.remove(str(root))

@@ -1,4 +1,4 @@
-"""From a stage's section in an experiment to its strategy, built in or a user's own."""
+"""Makes the strategy, built in or a user's own, that a stage's section in an experiment describes."""
 
 from typing import Any
 

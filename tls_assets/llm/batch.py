@@ -1,4 +1,4 @@
-"""Calls that travel as files: in OpenAI's Batch format, or as text to paste into a chat window."""
+"""Answers a model's calls through files: in OpenAI's Batch format, or as text for a chat window."""
 
 import json
 import logging

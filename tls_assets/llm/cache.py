@@ -1,4 +1,4 @@
-"""The call cache: every reply, on disk as it arrives."""
+"""The call cache, which stores every reply on disk as it arrives."""
 
 import json
 import logging

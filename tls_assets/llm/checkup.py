@@ -37,16 +37,17 @@ _SAME = "Do these two texts tell the same event? Answer Yes or No.\nA: The ferry
 _PAIRS = (_SAME + "The ferry sank near the coast, officials said.", _SAME + "Parliament passes a new budget.")
 
 
+Outcome = Literal["works", "limited", "fails"]
+_Result = tuple[str, Outcome, str]
+
+
 class Finding(NamedTuple):
     """The outcome of one check of the generator or the judge."""
 
     role: str
     check: str
-    outcome: Literal["works", "limited", "fails"]
+    outcome: Outcome
     detail: str
-
-
-_Result = tuple[str, Literal["works", "limited", "fails"], str]
 
 
 def check_models(generator: ModelSettings, judge: ModelSettings | None) -> list[Finding]:
@@ -70,6 +71,8 @@ def check_models(generator: ModelSettings, judge: ModelSettings | None) -> list[
 
 @dataclass
 class _Checkup:
+    """The checks of one model, each of which gives its name, its outcome and the advice."""
+
     role: str
     settings: ModelSettings
     identity: Identity

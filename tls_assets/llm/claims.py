@@ -1,4 +1,4 @@
-"""Which questions other runs are asking just now, so that runs that start together pay for each once."""
+"""Records the questions that each run is asking, so that runs that start together pay for each once."""
 
 import time
 import uuid

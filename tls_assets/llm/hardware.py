@@ -1,4 +1,4 @@
-"""What this machine can run well."""
+"""Chooses the device and the precision that suit this machine."""
 
 import torch
 

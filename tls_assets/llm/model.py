@@ -1,4 +1,4 @@
-"""The one way that stages ask a language model: fitted to its context, cached, checked, retried once and counted."""
+"""Asks a language model for a stage. Each question is fitted to the context, cached, checked, retried and counted."""
 
 import logging
 import time

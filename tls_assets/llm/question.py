@@ -1,4 +1,4 @@
-"""What a stage asks a model, how a reply is read, and how to ask again after a bad one."""
+"""A stage's question to a model, with the reading of its reply and the requests for a second try."""
 
 import json
 import re

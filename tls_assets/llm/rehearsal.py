@@ -1,4 +1,4 @@
-"""A model for plans: it gives stored answers, and tells what it would have to ask."""
+"""The model that `tls plan` uses. It gives stored answers, and reports the calls that it would have to make."""
 
 from tls_assets.llm.model import Asking, Model
 from tls_assets.llm.speed import effort

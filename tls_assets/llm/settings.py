@@ -1,4 +1,4 @@
-"""Which model to use, and how to reach it."""
+"""The settings that name a model and say how to reach it."""
 
 from ipaddress import ip_address
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""How fast a model works: shown while it does, and remembered on this machine for plans."""
+"""Measures a model's speed, shows it on a progress bar, and remembers it on this machine for plans."""
 
 import logging
 import time

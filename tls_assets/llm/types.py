@@ -1,4 +1,4 @@
-"""What passes between a model and its engine."""
+"""The requests, replies and identities that pass between a model and its engine."""
 
 import math
 import re

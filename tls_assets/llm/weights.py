@@ -1,4 +1,4 @@
-"""A model's files: which commit of the hub has them, and their download on first use."""
+"""Finds the hub commit that holds a model's files, and downloads them on first use."""
 
 import json
 import logging

@@ -1,4 +1,4 @@
-"""Topics on a Dask cluster. Workers share the workspace, and write their results into it as a local run would."""
+"""Computes topics on a Dask cluster. Workers write their results into the shared workspace, as a local run would."""
 
 import pickle
 import threading

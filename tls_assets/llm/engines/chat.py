@@ -1,4 +1,4 @@
-"""What the embedded engines share: a model's chat template and tokenizer."""
+"""A model's chat template and tokenizer, which all embedded engines use."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime

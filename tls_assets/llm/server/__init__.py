@@ -1,1 +1,1 @@
-"""Any server that speaks OpenAI's chat protocol, hosted or local. Nothing here is chosen by a vendor's name."""
+"""The client for any server that speaks OpenAI's chat protocol, hosted or local."""

@@ -1,4 +1,4 @@
-"""Single requests to a server, and what it means when one fails."""
+"""Sends single HTTP requests to a server, and tells the kinds of failure apart."""
 
 import os
 import re

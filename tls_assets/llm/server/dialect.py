@@ -1,4 +1,4 @@
-"""How to word a request for one server, learned from what it rejects."""
+"""Words requests for one server, and learns from its errors which options to change or leave out."""
 
 import re
 from collections.abc import Iterator, Mapping

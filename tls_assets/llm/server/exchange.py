@@ -1,4 +1,4 @@
-"""One request taken through to its reply, reworded for as long as the server rejects how it is put."""
+"""Sends one request to a server, and rewords it for as long as the server rejects its options."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""What a server says of the model that it serves."""
+"""Reads a model's identity and context from its server's list of models."""
 
 import time
 from difflib import get_close_matches

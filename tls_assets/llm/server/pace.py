@@ -1,4 +1,4 @@
-"""How many requests to keep in flight, when to try again, and when to give up."""
+"""Decides how many requests a server gets at once, when to try again, and when to give up."""
 
 import logging
 import math

@@ -41,6 +41,13 @@ LAYOUTS = {
         <h1 style="text-align:center;font-size:34px">{title}</h1>
         <p style="text-align:center"><i>{day:%A}, {day.day} {day:%B %Y}</i></p>
         <div style="columns:3;text-align:justify">{body}</div><p style="font-size:10px">© 2025 Alder Courier.</p>""",
+    "dated above": """<title>{title} - Alder Courier</title><body style="font:18px/1.7 sans-serif;max-width:560px">
+        <nav style="font-size:14px">Home | World | Subscribe</nav><div style="font-size:13px">Published: {day}</div>
+        <h1 style="font-size:40px;line-height:1.05">{title}</h1><div style="font-size:14px">Ada Dunn</div>{body}""",
+    "under a picture": """<title>Alder Courier</title><body style="font:17px/1.5 serif"><h2>Alder Courier</h2>
+        <h1 style="font-size:26px">{title}</h1><div style="height:640px;background:#999"></div>
+        <p style="font-size:16px">The glassworks on May 5, 2019. Photo: Ada Dunn</p>
+        <p>Ada Dunn<br>{day:%a %d %b %Y} 10.15 GMT<br>Last modified on Mon 3 Feb 2025 11.00 GMT</p>{body}""",
 }
 
 

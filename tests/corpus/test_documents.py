@@ -195,6 +195,12 @@ def test_a_printed_page_keeps_its_text_under_a_subheading_and_loses_its_teasers(
     assert read(saved(tmp_path, "a.pdf", content)) == [(DAY, TITLE, f"{LEAD} {REST}")]
 
 
+def test_a_labelled_day_above_the_headline_is_stated_and_a_caption_is_no_text(tmp_path):
+    body = typeset(f"The ferry lay on the rocks. Photo: Ann Lee.\n{LEAD}", top=160)
+    content = as_pdf([("Published: 3 May 2021", 11, 70, 90), (TITLE, 24, 70, 130), *body])
+    assert read(saved(tmp_path, "a.pdf", content)) == [(DAY, TITLE, LEAD)]
+
+
 def test_the_day_of_printing_dates_nothing(tmp_path):
     path = saved(tmp_path, "a.pdf", as_pdf(printed(1, (TITLE, 24, 70, 100), *typeset(LEAD, top=140))))
     with warns(r"a\.pdf: it has no date"), pytest.raises(InputError, match="1 undated"):

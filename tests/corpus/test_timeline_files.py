@@ -113,6 +113,8 @@ def rows(template, between="\n"):
             + "]}",
         ),
         ("a.txt", rows("{day} {text}")),
+        ("a.txt", rows("{day}:\xa0{text}", "\n ")),
+        ("a.csv", "date,text\n" + rows('{day},"{text}"').replace(" ", "\xa0")),
         ("a.txt", "2020\n" + rows("{day:%B} {day.day}: {text}")),
         ("a.md", "## 1 March 2020\n- Café opens.\n- It rains, hard.\n\n## 25 March 2020\n* It ends."),
         ("a.csv", "Datum;Ereignis\n" + rows("{day:%d.%m.%Y};{text}")),

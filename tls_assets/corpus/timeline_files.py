@@ -20,6 +20,7 @@ from tls_assets.corpus.tables import delimited_table, read_tables, top_rows
 from tls_assets.corpus.workbooks import WORKBOOKS
 from tls_assets.errors import InputError
 from tls_assets.output import from_spreadsheet
+from tls_assets.text.cleaning import repaired
 from tls_assets.text.decoding import json_documents, read_bytes, suffix
 from tls_assets.text.markup import markdown_text, page_lines, without_markup
 from tls_assets.timeline import Timeline
@@ -149,7 +150,7 @@ def _date_alone(line: str) -> str | None:
 
 def _listed_entries(text: str, path: Path, notes: Counter[str]) -> Iterator[_Entry]:
     """Parses lines such as "2021-03-01: It sinks.", with the indented lines that go on from them, but no sources."""
-    year = ""
+    year, text = "", re.sub(rf"(?m)^ {{1,4}}(?={_BULLET}?\d)", "", repaired(text))
     for first, indented in re.findall(r"^(\S.*)((?:\n[ \t]+\S.*)*)", text, re.M):
         label, words = found.groups() if (found := _LISTED.fullmatch(first.strip())) else ("", "")
         # A day or a month without a year is of the year that heads it.
@@ -235,7 +236,7 @@ def _from_rows(placed: list[tuple[str, Any]], source: str, notes: Counter[str]) 
     for place, row in placed:
         written, text, name = (next(filter(None, map(row.get, found)), "") for found in keys.values())
         if written or text:
-            lines = (line.strip() for each in _sentences(text, written, place) for line in each.split("\n"))
+            lines = (repaired(line) for each in _sentences(text, written, place) for line in each.split("\n"))
             timelines[str(name)].append((place, written, [from_spreadsheet(line) for line in lines if line]))
         else:
             notes["rows with neither date nor text skipped"] += 1

@@ -14,13 +14,16 @@ from tls_assets.corpus.readers.layout import (
     credited_dates,
     dates_below_headline,
     is_credit_line,
+    labelled_date,
     unwrapped,
 )
 from tls_assets.corpus.readers.pdf_lines import Line, joined_lines, read_lines
 from tls_assets.corpus.readers.records import File, Found, Record
 from tls_assets.errors import InputError
+from tls_assets.text.sentences import CREDIT_LABEL
 
 _SITE_NOTICE = re.compile(r"©|Copyright \d{4}|(?i:all rights reserved)|^(?:Subscribe|Sign up) ")
+_CAPTION = re.compile(rf"\b{CREDIT_LABEL} [^.]{{3,40}}\.?$")
 _LONG_PARAGRAPH = 200
 
 
@@ -43,6 +46,7 @@ def _article(lines: list[Line], about: dict[str, str], path: Path) -> Record:
     depths = {line.depth for line in main}
     near = [block.text for block in blocks[at + 1 :] if block.depth in depths or block.size < 0.9 * body_size]
     published, updated = dates_below_headline(near)
+    published = published or labelled_date(texts[max(0, at - 3) : max(0, at)])
     record = Record(str(path), published, texts[at] if at >= 0 else None, [body])
     above, _ = credited_dates(reversed(texts[: max(at, 0)]))
     # A site's top bar shows the day on which the page was printed.
@@ -60,7 +64,7 @@ def _sentences(texts: list[str]) -> str:
         goes_on = SENTENCE_END.search(above) and SENTENCE_END.search(text)
         among_teasers = bool(OTHER_STORIES.fullmatch(text) or (among_teasers and not goes_on))
         is_prose = len(text) > _LONG_PARAGRAPH or (SENTENCE_END.search(text) and not _SITE_NOTICE.search(text))
-        if is_prose and not among_teasers and not is_credit_line(text):
+        if is_prose and not (among_teasers or is_credit_line(text) or _CAPTION.search(text)):
             kept.append(text)
     return unwrapped("\n\n".join(kept))
 
@@ -84,7 +88,8 @@ def _headline(blocks: list[Line], window_title: str, body_size: int) -> int:
     large = [n for n in lines if lines[n].size > 1.1 * body_size]
     # The window's title often names the site too, and that name stands above the headline.
     named = [n for n in large if lines[n].text.casefold() in window_title.casefold()]
-    if len(named) > 1 or (named and window_title.startswith(lines[named[0]].text)):
+    is_the_site = len(window_title) < 30 and named and any(lines[n].size > lines[named[0]].size for n in large)
+    if len(named) > 1 or (named and window_title.startswith(lines[named[0]].text) and not is_the_site):
         return max(named, key=lambda n: (window_title.startswith(lines[n].text) and len(lines[n].text) > 30, n))
     if large:
         # A site's name may be larger still, but it is short.

@@ -90,8 +90,10 @@ def _lines(text: Any, page: int, bottom: float, top: float) -> Iterator[Line]:
     for found in re.finditer(r"[^\s\x02][^\r\n\x02]*\x02?", characters):
         line = found[0].rstrip()
         left = text.get_charbox(found.start(), loose=True)[0]
-        # The size is the last letter's, since the first may be a drop capital.
-        _, low, right, high = text.get_charbox(found.start() + len(line) - 1, loose=True)
+        # The size is that of the last letters, since the first may be a drop capital. A ligature's box is too small.
+        last = range(found.start() + (len(line) > 1), found.start() + len(line))[-4:]
+        boxes = [text.get_charbox(n, loose=True) for n in last]
+        (_, low, _, high), right = max(boxes, key=lambda box: box[3] - box[1]), boxes[-1][2]
         in_margin = min(top - high, low - bottom) < _MARGIN * (top - bottom)
         yield Line(" ".join(line.split()), page, min(left, right), max(left, right), low, high - low, in_margin)
 
@@ -154,7 +156,7 @@ def joined_lines(lines: list[Line]) -> Iterator[Line]:
             is_full = above.width + word > 0.9 * width or line.text[0].islower() or is_cut
             if is_near and is_full and not _is_dated_byline(above.text) and not _is_dated_byline(line.text):
                 continue
-        text = re.sub(r"(?<=\w)[\x02-] (?!and |or )", "-", " ".join(each.text for each in own))
+        text = re.sub(r"(?<=\w)([\x02–-]) (?!and |or )", r"\1", " ".join(each.text for each in own))
         yield above._replace(text=text.replace("\x02", "-"), page=own[0].page)
         own = []
 

@@ -1,4 +1,4 @@
-"""How much a user's input may hold. Each limit lies far above real use."""
+"""Sets and checks how much a user's input may hold. Each limit lies far above real use."""
 
 import io
 import zipfile

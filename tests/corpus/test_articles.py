@@ -14,7 +14,7 @@ import polars as pl
 import pytest
 import xlwt
 from damage import damaged
-from ferry import zipped
+from ferry import as_pdf, typeset, zipped
 
 from tls_assets import InputError, date_mentions, limits, read_timeline
 from tls_assets.corpus.articles import read_articles
@@ -202,6 +202,14 @@ SAMPLES = [
     ("timeline.jsonl", json.dumps(TIMELINE).encode(), read_timeline),
     ("timeline.json", json.dumps(dict(TIMELINE)).encode(), read_timeline),
     ("entries.json", json.dumps(RECORDS).encode(), read_timeline),
+    ("listed.md", ("# 2020\n" + "".join(f"- **{day}** {text}\n" for day, (text,) in TIMELINE)).encode(), read_timeline),
+    ("timeline.html", FILES["page.xls"], read_timeline),
+    (
+        "slides.json",
+        b'{"events": [{"start_date": {"year": 2020, "month": 3}, "text": {"text": "<p>A."}}]}',
+        read_timeline,
+    ),
+    ("2020-01-01.pdf", as_pdf([("Shut", 24, 70, 90), *typeset(ARTICLES[0][2], top=130, width=30)]), read),
     ("timeline.csv", table().encode(), read_timeline),
     (
         "page.txt",

@@ -1,1 +1,1 @@
-"""Articles, references and tasks: readers, sentences and date mentions."""
+"""Reads articles and timelines, and makes topics and tasks of them."""

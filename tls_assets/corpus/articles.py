@@ -1,4 +1,4 @@
-"""The path from a user's files to a corpus: records are read, cleaned and dated, and all that is dropped is counted."""
+"""Turns a user's files into a corpus: records are read, cleaned and dated, and all that is dropped is counted."""
 
 import logging
 from collections import Counter
@@ -91,7 +91,7 @@ def _articles(
 
 def _with_languages(articles: list[Article], named: str | None) -> Iterator[Article]:
     """Marks each article that is not in English with its language, and splits it by that language's rules."""
-    openings = pl.Series([f"{article.title or ''}\n{article.text[:1000]}" for article in articles])
+    openings = [f"{article.title or ''}\n{article.text[:1000]}" for article in articles]
     languages = [language_code(named)] * len(articles) if named else languages_of(openings)
     if not named and (others := Counter(language for language in languages if language != ENGLISH)):
         log.info(f"Languages found: {', '.join(f'{code} ({n})' for code, n in others.most_common())}")

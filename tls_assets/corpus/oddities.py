@@ -1,4 +1,4 @@
-"""Warnings about articles that were read without an error, and still look wrong."""
+"""Warns of articles that were read without an error, and still look wrong."""
 
 import logging
 import re

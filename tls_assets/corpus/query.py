@@ -1,38 +1,28 @@
 """Parses and runs a query as news databases take it: AND, OR, NOT, brackets, "phrases" and the wildcards * and ?."""
 
-import operator
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import reduce
+from operator import and_, or_
 
 import polars as pl
 import regex
 
 from tls_assets import limits
 from tls_assets.errors import InputError
-from tls_assets.text.keywords import UNSPACED, whole_words
+from tls_assets.text.keywords import UNSPACED, spelled, whole_words
 from tls_assets.text.languages import stems
 
 _TOKEN = regex.compile(r'"[^"]*"?|[(),]|\|+|(?<![^\s(])[-+](?=[\w"(])|[^\s()",|]+')
 _TYPOGRAPHY = str.maketrans("“”„«»（），", '"""""(),')
-_OPERATORS = {
-    "and": "AND",
-    "&": "AND",
-    "&&": "AND",
-    "+": "AND",
-    "or": "OR",
-    ",": "OR",
-    "|": "OR",
-    "||": "OR",
-    "not": "NOT",
-    "-": "NOT",
-}
+_SIGNS = {"AND": ("and", "&", "&&", "+"), "OR": ("or", ",", "|", "||"), "NOT": ("not", "-")}
+_OPERATORS = {sign: name for name, signs in _SIGNS.items() for sign in signs}
 _UNKNOWN = regex.compile(r"(?i)(?:w|near|pre|n|p|adj|onear)/\w+|(?:near|adj|atleast)\d+|.+~\d*")
 _WORD = rf"[\w--[{UNSPACED}]]+"
-_SPELLED = {"*": r"\w*", "?": r"\w", " ": r"[\s,‐‑–-]+", "-": r"[\s‐‑–-]", "'": "['’]", "’": "['’]"}
+_SPELLED = {"*": r"\w*", "?": r"\w", " ": r"[\s,‐‑–-]+", "-": r"[\s‐‑–-]"}
 
 
 @dataclass(frozen=True)
@@ -134,9 +124,8 @@ def wanted_words(query: Clause | Term, language: str) -> list[str]:
         words.append(word := max(regex.split(r"[*?]", term.text.lower()), key=len).strip())
         if not term.quoted and term.text.isalpha():
             start = stems([word], language)[0].removesuffix("i")
-            words += (
-                [start] if len(start) > 3 and word.startswith(start) and word not in (f"{start}e", f"{start}y") else []
-            )
+            if len(start) > 3 and word.startswith(start) and word not in (f"{start}e", f"{start}y"):
+                words.append(start)
     return list(dict.fromkeys(words))
 
 
@@ -157,8 +146,7 @@ class Search:
         if not term.quoted and not regex.search(r"[*?]", text) and (last := regex.search(rf"(?V1){_WORD}$", text)):
             (stem,) = stems([last[0]], self._language)
             text, forms = text[: last.start()], [last[0], *self._forms[_unaccented(stem)]]
-        spelled = "".join(_SPELLED.get(letter) or pl.escape_regex(letter) for letter in regex.sub(r"\*+", "*", text))
-        return whole_words([spelled + form for form in forms])
+        return whole_words([spelled(regex.sub(r"\*+", "*", text), _SPELLED) + form for form in forms])
 
     def remarks(self) -> list[str]:
         """Lists what may be a slip: AND beside OR without brackets, and terms that no text holds."""
@@ -199,11 +187,7 @@ def _answer(query: Clause | Term, hits: Mapping[Term, pl.Series]) -> pl.Series:
     if isinstance(query, Term):
         return hits[query]
     parts = [_answer(part, hits) for part in query.parts]
-    return (
-        ~parts[0]
-        if query.operator == "NOT"
-        else reduce(operator.and_ if query.operator == "AND" else operator.or_, parts)
-    )
+    return ~parts[0] if query.operator == "NOT" else reduce(and_ if query.operator == "AND" else or_, parts)
 
 
 def _vocabulary(texts: pl.Series) -> list[str]:

@@ -1,4 +1,4 @@
-"""What a dataset was imported from, and how the articles of several imports add up."""
+"""Describes what a dataset was imported from, and adds up the articles of several imports."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""The time zone whose calendar days count: the one that a user names, or the one that the articles' weekdays show."""
+"""Finds the time zone whose calendar days count: the one that a user names, or that the articles' weekdays show."""
 
 import re
 from collections.abc import Iterable

@@ -15,7 +15,6 @@ from tls_assets.corpus.columns import Columns, holding, with_whole_date
 from tls_assets.corpus.days import Spelling, far_off, is_date, parse_period
 from tls_assets.corpus.readers.layout import date_line
 from tls_assets.corpus.readers.records import File, Reading
-from tls_assets.corpus.readers.word import word_paragraphs
 from tls_assets.corpus.tables import delimited_table, read_tables, top_rows
 from tls_assets.corpus.workbooks import WORKBOOKS
 from tls_assets.errors import InputError
@@ -79,6 +78,9 @@ def read_timelines(path: Path, notes: Counter[str] | None = None, encoding: str 
 def _text_of(file: File) -> str:
     """Gives the text of a document, without the list of sources that ours have. A review page gives its data."""
     if suffix(file.path) in (".docx", ".rtf"):
+        # Imported here, since it brings all readers of articles, and scoring should start quickly.
+        from tls_assets.corpus.readers.word import word_paragraphs
+
         return "\n".join(text for text, _ in word_paragraphs(file) if not re.match(r"\[\d+\]\t", text))
     if suffix(file.path) in (".html", ".htm"):
         data = re.search(r'<script [^<>]*id="exported">([^<]*)', text := file.text())

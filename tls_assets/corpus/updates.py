@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from datetime import date, timedelta
-from typing import NamedTuple
 
 from tls_assets.corpus.dataset import Article
 from tls_assets.text.dates.anchors import COUNT
@@ -15,17 +14,11 @@ _NUMBER = re.compile(rf"\d+|{COUNT}|hundred|thousand")
 _OPENING = 200
 
 
-class Update(NamedTuple):
-    """The outcome of adding articles."""
+def updated(earlier: list[Article], later: list[Article], *, by_words: bool) -> tuple[list[Article], ...]:
+    """Adds articles to earlier ones. An article is known again by its address, or `by_words` where it has none.
 
-    articles: list[Article]
-    replaced: list[Article]
-    spared: list[Article]
-    """The old articles that stay, because their new version is only a stub."""
-
-
-def updated(earlier: list[Article], later: list[Article], *, by_words: bool) -> Update:
-    """Adds articles to earlier ones. An article is known again by its address, or `by_words` where it has none."""
+    Gives all articles, the old ones that were replaced, and those that stay because their new version is a stub.
+    """
     earlier = list({_content(each): each for each in earlier[::-1]}.values())[::-1]
     known, still_there = set(map(_content, earlier)), set(map(_content, later))
     addresses = Counter((each.url, each.published) for each in earlier)
@@ -48,7 +41,7 @@ def updated(earlier: list[Article], later: list[Article], *, by_words: bool) -> 
             replaced[_content(old)] = old
         added.append(new)
     kept = [each for each in earlier if _content(each) not in replaced]
-    return Update(kept + added, list(replaced.values()), list(spared.values()))
+    return kept + added, list(replaced.values()), list(spared.values())
 
 
 def _content(article: Article) -> tuple[date, str, str]:

@@ -1,4 +1,4 @@
-"""From the options of `tls import` to an import."""
+"""Carries out `tls import`: checks its options, fills them in from earlier imports, and guards against losses."""
 
 import logging
 from collections.abc import Sequence

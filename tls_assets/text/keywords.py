@@ -3,12 +3,13 @@
 import logging
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 log = logging.getLogger(__name__)
 
 _WORD = re.compile(r"\w\w+")
 _QUERY = re.compile(r'\b(?:AND|OR|NOT) | (?:or|not) |\w\*|["“”]')
+_TYPESET = {" ": r"\s+", "-": "[-‐‑–]", "'": "['’]", "’": "['’]"}
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 """Scripts in which no space marks where a word ends, for a character class."""
 
@@ -26,18 +27,14 @@ def has_keyword(text: str, keywords: tuple[str, ...]) -> bool:
 
 def keyword_pattern(keywords: Sequence[str], *, endings: bool = False) -> str:
     """Builds a Polars pattern for any keyword as a whole word. `endings` lets "egypt" find "Egyptians"."""
+    return whole_words([spelled(" ".join(word.split())) for word in keywords], r"\w{0,4}" if endings else "")
+
+
+def spelled(text: str, more: Mapping[str, str] | None = None) -> str:
+    """Builds a Polars pattern for a text, however it is typeset. `more` gives the patterns of further characters."""
     import polars as pl
 
-    # Typeset text has other hyphens, apostrophes and spaces than a keyboard.
-    loose = str.maketrans({"-": "-‐‑–", "'": "'’", "’": "'’"})
-    spelled = [
-        r"\s+".join(
-            "".join(f"[{c.translate(loose)}]" if c in "-'’" else pl.escape_regex(c) for c in part)
-            for part in word.split()
-        )
-        for word in keywords
-    ]
-    return whole_words(spelled, r"\w{0,4}" if endings else "")
+    return "".join((more or {}).get(letter) or _TYPESET.get(letter) or pl.escape_regex(letter) for letter in text)
 
 
 def whole_words(patterns: Sequence[str], ending: str = "") -> str:

@@ -5,8 +5,6 @@ from functools import cache
 from statistics import mode
 from typing import Any
 
-import polars as pl
-
 from tls_assets.errors import InputError
 
 ENGLISH = "en"
@@ -32,11 +30,13 @@ def stems(words: Sequence[str], language: str) -> list[str]:
         return list(words)
 
 
-def languages_of(texts: pl.Series) -> list[str]:
+def languages_of(texts: Sequence[str]) -> list[str]:
     """Gives the language of each of a story's texts. One that is too short to tell takes the story's commonest."""
+    import polars as pl
+
     opening = pl.col("text")
     letters = opening.str.count_matches(r"\p{L}")
-    signs = pl.DataFrame({"text": texts.str.head(_OPENING)}, schema={"text": pl.String}).with_columns(
+    signs = pl.DataFrame({"text": [text[:_OPENING] for text in texts]}, schema={"text": pl.String}).with_columns(
         # English has one of these words in every 50 letters or so. Texts that do are spared the loading of a model.
         is_english=opening.str.count_matches(_ENGLISH_WORDS) * 150 > letters,
         other_script=opening.str.count_matches(r"\p{Latin}") * 2 < letters,

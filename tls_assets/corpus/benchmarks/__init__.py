@@ -1,1 +1,1 @@
-"""The research benchmarks: their folder layouts, and how a dataset like ENTITIES is built."""
+"""Reads the folder layouts of the research benchmarks, and builds a dataset like ENTITIES."""

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from datetime import date, timedelta
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import requests
 from requests.adapters import HTTPAdapter
@@ -22,6 +22,7 @@ from tls_assets.progress import bar
 API = "https://content.guardianapis.com"
 KEY = "GUARDIAN_API_KEY"
 _PAGE_SIZE = 200
+_PASSING = (429, 500, 502, 503, 504)
 _FURTHEST = 38_000
 """The most results that the API pages through."""
 
@@ -30,10 +31,9 @@ class TooManyResultsError(TlsError):
     """A search has more results than are wanted, or than the API pages through."""
 
 
-class _Page(NamedTuple):
-    total: int
-    pages: int
-    articles: list[Article]
+def _article(result: dict[str, Any]) -> Article:
+    day = parse_day(result["webPublicationDate"], result["id"])
+    return Article(result["id"], day, result.get("webTitle"), result.get("fields", {}).get("bodyText", ""))
 
 
 class Guardian:
@@ -43,13 +43,7 @@ class Guardian:
         self._folder, self._url, self._pause, self._most = folder, url.rstrip("/"), pause, most
         self._last_request = -pause
         self._session = requests.Session()
-        retry = Retry(
-            total=5,
-            backoff_factor=pause,
-            status_forcelist=(429, 500, 502, 503, 504),
-            raise_on_status=False,
-            retry_after_max=60,
-        )
+        retry = Retry(5, backoff_factor=pause, status_forcelist=_PASSING, raise_on_status=False, retry_after_max=60)
         self._session.mount(self._url, HTTPAdapter(max_retries=retry))
 
     def search(self, keywords: list[str], start: date, end: date) -> Iterator[Article]:
@@ -75,23 +69,15 @@ class Guardian:
         yield from articles
         with bar(keywords[0], pages - 1, "page") as progress:
             for page in range(2, pages + 1):
-                yield from self._page(query | {"page": page}).articles
+                yield from self._page(query | {"page": page})[2]
                 progress.update()
 
-    def _page(self, query: dict[str, Any]) -> _Page:
+    def _page(self, query: dict[str, Any]) -> tuple[int, int, list[Article]]:
+        """Gives a search's numbers of results and of pages, and the articles on one page."""
         path = self._folder / f"{digest([self._url, query])}.json"
         try:
             answer = json.loads(path.read_bytes()) if path.exists() else self._fetch(query)
-            articles = [
-                Article(
-                    result["id"],
-                    parse_day(result["webPublicationDate"], result["id"]),
-                    result.get("webTitle"),
-                    result.get("fields", {}).get("bodyText", ""),
-                )
-                for result in answer["results"]
-            ]
-            page = _Page(int(answer.get("total", 0)), int(answer["pages"]), articles)
+            page = int(answer.get("total", 0)), int(answer["pages"]), list(map(_article, answer["results"]))
         except (KeyError, TypeError, ValueError) as error:
             if isinstance(error, TlsError):
                 raise

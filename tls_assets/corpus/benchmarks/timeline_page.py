@@ -5,27 +5,16 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from tls_assets.corpus.days import parse_day
+from tls_assets.corpus.days import is_weekday, parse_day, written_dates
 from tls_assets.errors import InputError
-from tls_assets.text.calendar import DAY, MONTH, TH
 from tls_assets.text.decoding import read_text
 from tls_assets.text.markup import page_lines
 from tls_assets.text.sentences import split_sentences
 from tls_assets.timeline import Timeline
 
-_MONTH = rf"(?:{MONTH})\.?"
-_DAY = DAY + TH
-_DASH = r"[-–—]"
-_FULL = rf"(?:[a-z]+day,? )?(?:{_MONTH} {_DAY},? \d{{4}}|{_DAY} {_MONTH},? \d{{4}}|\d{{4}}-\d\d?-\d\d?)"
-_BREAK = rf"\s*(?:{_DASH}+|:)\s*"
-# A second date after the dash makes a range, which is no single day.
-_DATED = re.compile(rf"({_FULL})(?:{_BREAK}(?!{_FULL}|present\b)(\S.*)?)?", re.I)
-_VAGUE = re.compile(
-    rf"(?:(?:early|late|mid|spring|summer|fall|autumn|winter|{_MONTH}|{_DAY}|and|{_DASH}|,)\s*){{0,8}}"
-    rf"\d{{4}}s?\b.{{0,30}}?(?:{_DASH}|:)\s",
-    re.I,
-)
-_TITLE_END = re.compile(rf"\s*(?:fast facts|timeline|\s{_DASH}\s|\||:).*", re.I)
+_BREAK = re.compile(r"\s*(?:[-–—]+|:)\s*|$")
+_VAGUE = re.compile(r"(?:\w+[ ,.–—-]+){0,6}?\d{4}s?\b.{0,30}?[-–—:]\s")
+_TITLE_END = re.compile(r"\s*(?:fast facts|timeline|\s[-–—]\s|\||:).*", re.I)
 
 
 class Page(NamedTuple):
@@ -43,8 +32,8 @@ def read_page(path: Path, notes: Counter[str]) -> Page:
     timeline: Timeline = {}
     waiting = None
     for line in lines:
-        if dated := _DATED.fullmatch(line):
-            waiting, line = parse_day(dated[1], f"{path}, at {line[:50]!r}"), dated[2]
+        if dated := _dated(line):
+            waiting, line = parse_day(dated[0], f"{path}, at {line[:50]!r}"), dated[1]
         elif _VAGUE.match(line):
             notes["entries without year, month and day dropped"] += 1
             waiting = None
@@ -56,6 +45,17 @@ def read_page(path: Path, notes: Counter[str]) -> Page:
             notes["lines that are no entry skipped"] += 1
     if not timeline:
         raise InputError(f'{path}: no entry found. Expected lines such as "June 3, 2009 - Is sworn in."')
-    if not title and not (_DATED.fullmatch(lines[0]) or _VAGUE.match(lines[0])):
+    if not title and not (_dated(lines[0]) or _VAGUE.match(lines[0])):
         title = lines[0]
     return Page(_TITLE_END.sub("", title).strip() or path.stem.replace("_", " "), dict(sorted(timeline.items())))
+
+
+def _dated(line: str) -> tuple[str, str] | None:
+    """Parts a line that opens with one day into that and its entry. A second date after the dash makes a range."""
+    first, *others = *written_dates(line[:100]), None
+    if not first or not all(map(is_weekday, re.findall(r"\w+", line[: first.start()]))):
+        return None
+    mark = _BREAK.match(line, first.end())
+    if not mark or line.startswith("present", mark.end()) or (others[0] and others[0].start() == mark.end()):
+        return None
+    return first[0], line[mark.end() :]

@@ -1,1 +1,1 @@
-"""A user's own articles: tables, JSON, feeds, databases' exports and folders of documents."""
+"""Turns a user's files into records: tables, JSON, feeds, databases' exports and folders of documents."""

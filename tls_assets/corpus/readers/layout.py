@@ -1,4 +1,4 @@
-"""What the readers of laid-out text share: paragraphs, lines that give a date, and lines broken to a width."""
+"""Finds the parts of laid-out text: paragraphs, lines that give a date, and lines that were broken to a width."""
 
 import re
 from collections.abc import Iterable, Sequence

@@ -17,7 +17,7 @@ _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(.*?)\n\1\s*\n", re.S)
 _PRINT_MARKS = re.compile(
     r"^\f?(?:\d\d?[./]\d\d?[./]\d{2,4}, \d\d?:\d\d(?: [AP]M)?+ +\S.{10,}|https?://\S+\s+\d+/\d+)$", re.M
 )
-_DATELINE = re.compile(r"[A-Z][^\n]{0,70}?\d{4}(?= ?(?:\(|/\w|[–—]|- ))")
+_DATELINE = re.compile(r"^[A-Z]{2}[^\n]{0,70}?\d{4}(?= ?(?:\(|/\w|[–—]|- ))")
 _SENTENCE_ENDS = (".", '."', ".”", ",", "。")
 _HEAD_LINES, _TITLE_LENGTH, _CREDIT_LENGTH = 25, 200, 50
 
@@ -44,7 +44,8 @@ def one_article(text: str, file: File) -> Record:
     text, columns = _PRINT_MARKS.sub("", text).strip(), file.reading.columns
     check_length(text, str(file.path))
     front = _FRONT_MATTER.match(text)
-    fields = dict(_FIELD.findall(front[2])) if front else {}
+    found = map(_FIELD.fullmatch, front[2].split("\n") if front else [])
+    fields = {field[1]: field[2] for field in found if field}
     lines = text[front.end() if front else 0 :].split("\n")
     body: list[str] = []
     credits: list[str] = []
@@ -71,7 +72,7 @@ def one_article(text: str, file: File) -> Record:
             body.append(raw)
     named = {name: fields[keys[0]].strip("\"' ") for name, keys in columns.keys(fields).items() if keys}
     text, (published, updated) = unwrapped("\n".join(body)), credited_dates(credits)
-    dateline = (found[0] for line in _DATELINE.findall(text[:80]) for found in written_dates(line) if line[1].isupper())
+    dateline = (day[0] for line in _DATELINE.findall(text[:80]) for day in written_dates(line))
     date = named.get("date") or published or next(dateline, None)
     record = Record(str(file.path), date, named.get("title", fields.get("heading")), [text], named.get("url"))
     return record._replace(rough_date=updated, rough_source="the last update")

@@ -1,4 +1,4 @@
-"""What every reader takes and gives: the user's options, and an article as its file has it."""
+"""Defines what every reader takes and gives: a file with the user's options, and an article as its file has it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

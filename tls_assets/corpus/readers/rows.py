@@ -47,8 +47,8 @@ def read_table(file: File) -> list[Record]:
             refusals.append(error)
     if not tables:
         raise refusals[0]
-    for error in refusals:
-        log.info(f"Skipped {error}")
+    for refusal in refusals:
+        log.info(f"Skipped {refusal}")
     return [record for table in tables for record in table]
 
 

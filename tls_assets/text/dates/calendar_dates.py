@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from tls_assets.text.calendar import DAY, MONTH, MONTH_NAMES, MONTHS, TH, WEEKDAY, WEEKDAYS
+from tls_assets.text.calendar import DAY, MONTH, MONTH_NAMES, MONTHS, SHORT_WEEKDAY, TH, WEEKDAY, WEEKDAYS
 from tls_assets.text.dates.anchors import MODIFIER, NO_QUANTITY, Anchor, DateMention
 from tls_assets.text.dates.years import UnknownYear, full_year, inferred_year, stated_year
 
@@ -12,7 +12,7 @@ Span = tuple[int, int, int]
 
 _TO = r"(?:\s?[-–—]\s?|(?: ?,)?\s(?:to|and|or|&|through|until)\s)"
 _LISTED = rf"(?:{_TO}| ?,\s|/)"
-_NAMED = rf"(?:(?:{WEEKDAY}|Mon|Tues?|Wed|Thur?s?|Fri|Sat|Sun)(?: ?,)?\s(?:the\s)?|the\s(?=\d\d?[a-z]|$))"
+_NAMED = rf"(?:(?:{WEEKDAY}|{SHORT_WEEKDAY})(?: ?,)?\s(?:the\s)?|the\s(?=\d\d?[a-z]|$))"
 
 _DAY_AFTER = re.compile(
     rf"(?:(?: ?\.)?\s(?:the\s)?|[-/](?=\d\d?[-/]\d)|(?<=\d{{4}}[-/]\w{{3}})[-/])({DAY}){TH}{NO_QUANTITY}"

@@ -4,7 +4,7 @@ import calendar
 import re
 from datetime import date, timedelta
 
-from tls_assets.text.calendar import DAY, MONTH, MONTHS, TH, WEEKDAY, WEEKDAYS, YEAR
+from tls_assets.text.calendar import DAY, DAY_PART, MONTH, MONTHS, TH, WEEKDAY, WEEKDAYS, YEAR
 from tls_assets.text.dates.anchors import COUNT, DAYS_IN, MODIFIER, Anchor, DateMention, count, month_from, shift
 from tls_assets.text.dates.relative_dates import days_counted_on, has_an_offset
 from tls_assets.text.dates.tense import (
@@ -25,7 +25,7 @@ _PLACES = {
     "last": -1,
     "final": -1,
 }
-_PART = r"(?:\s(?:morning|afternoon|evening|night))?"
+_PART = rf"(?:\s(?:{DAY_PART}))?"
 _OTHERS = rf"(?:(?: ?,|\s(?:and|or|to))\s(?:{WEEKDAY}))*"
 _WEEK = r"(?:(?P<which>last|next|this)\sweek|the\sweek\s(?P<beyond>before\slast|after\snext))\b(?!\s?['’]s)"
 

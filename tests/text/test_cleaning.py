@@ -1,4 +1,3 @@
-import polars as pl
 import pytest
 
 from tls_assets.text.cleaning import as_prose, repaired
@@ -38,5 +37,5 @@ def test_tokenised_text_reads_as_prose():
 def test_each_text_has_its_language_and_a_short_one_the_storys():
     german = ["Der Fluss überflutete die Stadt in der Nacht.", "Die Bürgermeisterin ist zurückgetreten."]
     texts = [*german, "The river flooded the town.", "Keld", "", "2021"]
-    assert languages_of(pl.Series(texts)) == ["de", "de", "en", "de", "de", "de"]
-    assert languages_of(pl.Series(["Ferry sinks", "Captain arrested", "Marina Keld resigns"])) == ["en"] * 3
+    assert languages_of(texts) == ["de", "de", "en", "de", "de", "de"]
+    assert languages_of(["Ferry sinks", "Captain arrested", "Marina Keld resigns"]) == ["en"] * 3

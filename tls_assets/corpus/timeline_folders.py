@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
-from tls_assets.corpus.benchmarks.t17 import visible
 from tls_assets.corpus.timeline_files import read_timelines
 from tls_assets.errors import InputError, closest
 from tls_assets.files import safe_names
@@ -13,6 +12,11 @@ from tls_assets.timeline import Timeline
 
 _SUFFIXES = (".txt", ".json", ".jsonl", ".csv", ".tsv", ".md", ".xlsx")
 _NUMBERED = re.compile(r"(.+)[._-]\d+")
+
+
+def visible(folder: Path) -> list[Path]:
+    """Lists a folder's entries in order, without hidden ones."""
+    return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__"))) if folder.is_dir() else []
 
 
 def entries(folder: Path) -> dict[Path, str]:

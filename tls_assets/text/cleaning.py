@@ -38,9 +38,14 @@ _JOINS = [
 ]
 
 
+def unescaped(text: str) -> str:
+    """Replaces HTML entities. Unlike `html.unescape`, it needs their semicolon, so "?a=1&copy=2" stays."""
+    return _ENTITY.sub(lambda e: html5.get(f"{e[1]};", e[0]) if e[1] else unescape(e[0]), text)
+
+
 def repaired(text: str) -> str:
     """Mends garbled characters and HTML entities, and gives ligatures, spaces and accents their usual form."""
-    text = _ENTITY.sub(lambda e: html5.get(f"{e[1]};", e[0]) if e[1] else unescape(e[0]), text)
+    text = unescaped(text)
     if _GARBLED.search(text):
         from ftfy import fix_encoding
 

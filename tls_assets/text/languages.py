@@ -9,7 +9,7 @@ from tls_assets.errors import InputError
 
 ENGLISH = "en"
 _ENGLISH_WORDS = r"(?i)\b(?:the|and|that|with|from|were|its|this|after|said|says)\b"
-_OPENING, _SURE = 600, 0.8
+_OPENING, _STUB, _SURE = 600, 100, 0.8
 
 
 def language_code(typed: str) -> str:
@@ -35,16 +35,18 @@ def languages_of(texts: Sequence[str]) -> list[str]:
     import polars as pl
 
     opening = pl.col("text")
-    letters = opening.str.count_matches(r"\p{L}")
-    signs = pl.DataFrame({"text": [text[:_OPENING] for text in texts]}, schema={"text": pl.String}).with_columns(
-        # English has one of these words in every 50 letters or so. Texts that do are spared the loading of a model.
-        is_english=opening.str.count_matches(_ENGLISH_WORDS) * 150 > letters,
-        other_script=opening.str.count_matches(r"\p{Latin}") * 2 < letters,
-    )
+    letters, english = opening.str.count_matches(r"\p{L}"), opening.str.count_matches(_ENGLISH_WORDS)
+    # English has one of these words in every 50 letters or so. Texts that do are spared the loading of a model.
+    is_english = english * 150 > letters
+    other_script = opening.str.count_matches(r"\p{Latin}") * 2 < letters
+    # Among mostly English texts, one such word is enough, and a stub needs none.
+    is_likely = (is_english.mean() > _SURE) & ~other_script & ((english > 0) | (letters < _STUB))
+    openings = pl.DataFrame({"text": [text[:_OPENING] for text in texts]}, schema={"text": pl.String})
+    signs = openings.with_columns(is_english=is_english | is_likely, other_script=other_script)
     guesses = []
-    for text, is_english, other_script in signs.iter_rows():
-        code, chance = (ENGLISH, 1) if is_english else _identifier().classify(text)
-        guesses.append(code if other_script or chance > _SURE else None)
+    for text, is_plain, other in signs.iter_rows():
+        code, chance = (ENGLISH, 1) if is_plain else _identifier().classify(text)
+        guesses.append(code if other or chance > _SURE else None)
     # A text in Latin letters is not in the language of those in another script.
     usual = mode(
         [code for code, other in zip(guesses, signs["other_script"], strict=True) if code and not other] or [ENGLISH]

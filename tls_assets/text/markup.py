@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from tls_assets.text.cleaning import unescaped
+
 _TAG = re.compile(
     r"</(?:p|div|a|span|b|i|u|em|strong|li|ul|ol|h[1-6]|figure|blockquote|font|td|section|article)>"
     r"|<(?:p|br|li|ul|div|hr) ?/?>|<(?:p|div|span|a|img|iframe|figure|table)\s+[\w-]+=[\"']",
@@ -20,11 +22,9 @@ _CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:0*(?:[0-8]|1[
 
 def without_markup(text: str) -> str:
     """Takes HTML and Markdown out of a text. One that shows no sign of either is returned as it is."""
-    from ftfy.fixes import unescape_html
-
     # Feeds and scrapers escape what was escaped already.
     for _ in range(2):
-        text = html_text(html_tree(text)) if _TAG.search(text) else unescape_html(text) if "&" in text else text
+        text = html_text(html_tree(text)) if _TAG.search(text) else unescaped(text)
     return markdown_text(text) if _MARKDOWN.search(text) else text
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tls_assets.corpus.benchmarks import news_tls, t17
 from tls_assets.corpus.dataset import Topic
+from tls_assets.corpus.timeline_folders import visible
 from tls_assets.errors import InputError
 from tls_assets.text.decoding import parse_json, read_text
 
@@ -18,7 +19,7 @@ def read_benchmark(path: Path, keywords: dict[str, list[str]]) -> tuple[str, Ite
     """Gives the layout's name and the topics of a dataset's or a topic's folder, or None if it is no benchmark."""
     if not path.is_dir():
         return None
-    folders = [folder for folder in t17.visible(path) if folder.is_dir()]
+    folders = [folder for folder in visible(path) if folder.is_dir()]
     if _is_news_tls_topic(path) or (path / "InputDocs").is_dir():
         folders = [path]
     if any((folder / "InputDocs").is_dir() for folder in folders):
@@ -34,7 +35,7 @@ def read_benchmark(path: Path, keywords: dict[str, list[str]]) -> tuple[str, Ite
 
 def _is_news_tls_topic(folder: Path) -> bool:
     """Tells whether a folder holds articles in news-tls's layout, or references alone."""
-    names = {path.name for path in t17.visible(folder)}
+    names = {path.name for path in visible(folder)}
     return bool(news_tls.articles_file(folder)) or names - {"keywords.json"} == {"timelines.jsonl"}
 
 

@@ -8,15 +8,11 @@ from pathlib import Path
 from tls_assets.corpus.dataset import Article, Topic, corpus_frame
 from tls_assets.corpus.days import parse_day
 from tls_assets.corpus.timeline_files import parse_tilse
+from tls_assets.corpus.timeline_folders import visible
 from tls_assets.text.decoding import read_text
 
 # The release has one date that is no day. Published scores rest on the repair that tilse and news-tls make.
 _INVALID, _REPAIRED = "2011-04-0", "2011-04-02"
-
-
-def visible(folder: Path) -> list[Path]:
-    """Lists a folder's entries in order, without hidden ones."""
-    return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__"))) if folder.is_dir() else []
 
 
 def group_outlets(folders: list[Path], known: Iterable[str]) -> dict[str, list[Path]]:

@@ -306,7 +306,7 @@ function themes() {
   const isTheme = ([name, own]) =>
     own.length > 2 && own.length < events.length / 3 && !wordsOf(name).some((word) => known.has(word));
   const ranked = [...Map.groupBy(uses, (use) => use.name)].filter(isTheme).sort((a, b) => weight(b) - weight(a));
-  const alike = Map.groupBy(ranked, ([name]) => fold(name).slice(0, 4));
+  const alike = Map.groupBy(ranked, ([name]) => wordsOf(name).at(-1).slice(0, 4));
   return [...alike.values()].slice(0, 9).map(([[name]]) => name);
 }
 
@@ -367,7 +367,7 @@ function webLink(url, label) {
 function sourceName(source, key) {
   const article = articleOf(source);
   const name = h("bdi", null, source.name);
-  const onTheWeb = webLink(source.url, " ↗");
+  const onTheWeb = webLink(source.url, "↗");
   return [
     article ? link(name, `read ${key}`, () => read(article, source.sentences)) : name,
     source.published && h("span", { class: "day" }, proseDate(source.published)),
@@ -613,14 +613,10 @@ function suggestionItem([event]) {
 function busyItem(day, suggested) {
   const own = articlesByDay.get(day);
   const event = suggested.find(([each]) => each.date === day)?.[0];
-  const buttons = box(
-    "buttons",
-    button("See this day", `day ${day}`, () => narrow({ period: day })),
-    event && addEvent(event),
-  );
+  const see = button(`See ${plural(own.length, "article")}`, `day ${day}`, () => narrow({ period: day }));
   const named = (article) => small(sourceName({ ...sourceOf(article, []), published: null }, article.article_id));
   return [
-    box("heading", h("span", null, time(day), tag(plural(own.length, "article"))), buttons),
+    box("heading", time(day), box("buttons", see, event && addEvent(event))),
     event ? eventText(event) : own.slice(0, 3).map(named),
   ];
 }

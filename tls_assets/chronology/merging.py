@@ -24,7 +24,7 @@ def source_mark(source: Source) -> str:
 
 
 class Stamp(NamedTuple):
-    """An entry in short. Comparing two stamps shows which of its fields have changed."""
+    """An entry's date and action, with hashes of its other fields. Two stamps show which fields have changed."""
 
     period: str
     text: str
@@ -67,6 +67,7 @@ def next_version(chronology: Chronology, edits: Edits, corpus: pl.DataFrame, las
     before = edits.exported if last is None else last
     for entry in edits.entries:
         was, now = before.get(entry.id), Stamp.of(entry)
+        # Of a deleted row only the id is known, so it is stored with the earliest date.
         if entry.id in entries and entries[entry.id].date != date.min:
             entry = _with_changes(entries[entry.id], entry, was)
         elif entry.id in entries and was == now:
@@ -79,6 +80,7 @@ def next_version(chronology: Chronology, edits: Edits, corpus: pl.DataFrame, las
             entry = supported(entry, corpus)
             entry = entry if entry.sources else replace(entry, status=BY_A_PERSON)
         entries[entry.id] = quoted(entry, corpus)
+    # A missing row is dropped if it was exported, and taken back if this file had added it.
     for name in sorted(before.keys() - edits.stamps.keys()):
         if name in edits.exported:
             entries[name] = replace(entries.get(name) or Entry(name, date.min), dropped=True)

@@ -90,8 +90,8 @@ def read_edits(path: Path, reading: Reading, corpus: pl.DataFrame) -> Edits:
         entry = _entry(row, _period(row["date"], was, spelling, place), was, articles, place, has_ids=has_ids)
         if name and name not in entries:
             entry, exported[name] = replace(entry, id=name), was
-        if any(
-            each.dropped != entry.dropped and each.replaces == entry.date == entry.replaces for each in entries.values()
+        if entry.replaces and any(
+            e.replaces == entry.replaces and e.dropped != entry.dropped for e in entries.values()
         ):
             raise InputError(f"{place}: {entry.period} is both kept and dropped")
         entries[entry.id] = entry
@@ -103,14 +103,12 @@ def read_edits(path: Path, reading: Reading, corpus: pl.DataFrame) -> Edits:
 
 
 def _read_page_file(path: Path) -> Edits:
+    """Reads the file that a review page saves. To hand it in is to keep each entry that it hasn't dropped."""
+    content = parse_json(read_text(path), path) if suffix(path) == ".json" else None
     try:
-        edits = TypeAdapter(Edits).validate_python(
-            parse_json(read_text(path), path) if suffix(path) == ".json" else None
-        )
+        edits = TypeAdapter(Edits).validate_python(content)
     except ValidationError:
-        raise InputError(
-            f"{path}: --edits takes a CSV or xlsx sheet, or the file that Save writes in a review page"
-        ) from None
+        raise InputError(f"{path}: --edits takes a sheet, or the file that Save writes in a review page") from None
     kept = [each if each.status == BY_A_PERSON else replace(each, status="kept") for each in edits.entries]
     return replace(edits, entries=kept, is_page=True)
 
@@ -154,6 +152,7 @@ def _spelling(rows: list[tuple[str, Cells]], source: str, day_first: bool | None
 
 
 def _period(cell: str, was: Stamp | None, spelling: Spelling, place: str) -> Period:
+    """Reads a row's date, and knows an exported month or year again however a spreadsheet has rewritten it."""
     exported = Period.parse(was.period) if was else None
     # A spreadsheet takes "July 1992" for a date, and saves it as Jul-92 or as the month's first day.
     if exported and cell == f"{exported.first:%b-%y}":
@@ -168,6 +167,7 @@ def _period(cell: str, was: Stamp | None, spelling: Spelling, place: str) -> Per
 def _entry(
     row: Cells, period: Period, was: Stamp | None, articles: dict[str, Source], place: str, *, has_ids: bool
 ) -> Entry:
+    """Makes a row's entry. In a table without ids, a row replaces whatever its day had."""
     action, text = row["action"].lower(), row["text"]
     if action not in ("", "pin", "drop"):
         raise InputError(f"{place}: the action should be pin or drop, not {row['action']!r}")
@@ -200,11 +200,10 @@ def _sources(row: Cells, articles: dict[str, Source], marks: list[str]) -> list[
         label, url, edition = labels.get(mark[:4]) or urls[mark[4:8]], urls.get(mark[4:8]), mark[8:]
         if edition and (dated := re.fullmatch(r"(.*) \((\d{4}-[01]\d-[0-3]\d)\)", label)):
             # This stands for an article that has changed or gone since the export.
-            found.append(
-                articles.get(mark, Source(dated[1], edition, dated[1], url, date.fromisoformat(dated[2]), (), edition))
-            )
+            as_written = Source(dated[1], edition, dated[1], url, date.fromisoformat(dated[2]), (), edition)
         else:
-            found.append(articles.get(mark, Source(label, url=url, chosen=True)))
+            as_written = Source(label, url=url, chosen=True)
+        found.append(articles.get(mark, as_written))
     new_urls = [line for name, line in urls.items() if name not in {mark[4:8] for mark in marks}]
     new_labels = [line for name, line in labels.items() if name not in {mark[:4] for mark in marks}]
     for lines in (new_urls, new_labels):

@@ -10,14 +10,14 @@ import polars as pl
 from tls_assets.chronology.document import entry_id
 from tls_assets.chronology.merging import Edits
 from tls_assets.errors import TlsError
-from tls_assets.pipeline.chronologies import Chronologies
+from tls_assets.pipeline.chronologies import Chronologies, current_timelines, tables_behind
 from tls_assets.pipeline.citations import day_entries
 from tls_assets.pipeline.registry import Registry
 from tls_assets.text.cleaning import for_reading
 from tls_assets.timeline import BY_A_PERSON, Entry
 from tls_assets.warehouse.damage import stored_files
 from tls_assets.warehouse.datasets import Datasets, entered
-from tls_assets.warehouse.ledger import Row, StageLedger, read_entry
+from tls_assets.warehouse.ledger import read_entry
 from tls_assets.warehouse.results import Results
 from tls_assets.warehouse.workspace import Workspace
 
@@ -72,22 +72,16 @@ def _unedited_entries(workspace: Workspace, dataset: str, topic: str) -> dict[tu
     )
     for row in (row for row in rows if (row["dataset"], row["topic"]) == (dataset, topic) and row["key"]):
         with suppress(TlsError):
-            for entry in day_entries(_tables(results, row)):
+            for entry in day_entries(tables_behind(results, row)):
                 if entry.status != BY_A_PERSON:
                     found[entry.date, " ".join(" ".join(map(for_reading, entry.text.splitlines())).split())] = entry
     return found
 
 
-def _tables(results: Results, row: Row) -> dict[str, pl.DataFrame]:
-    wanted = (each for each in row["behind"] if each["asset"] in ("corpus", "snippets", "milestones", "timelines"))
-    return {each["asset"]: results.read(each["asset"], each["content"]) for each in wanted}
-
-
 def migrate_steady(workspace: Workspace) -> None:
     """Accepts the entries of each timeline that a steady refresh has made."""
     for partition in Registry(workspace).all():
-        ledger = StageLedger(workspace, "timelines", partition.spec.name, partition.dataset)
-        for row in (row for rows in ledger.current().values() for row in rows):
+        for row in current_timelines(workspace, partition):
             if "held" in [each["asset"] for each in row["behind"]]:
                 with suppress(TlsError):
                     Chronologies(workspace, partition.dataset).accept(row)

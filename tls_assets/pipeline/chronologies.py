@@ -11,7 +11,7 @@ import polars as pl
 
 from tls_assets.chronology.document import Chronology
 from tls_assets.chronology.merging import Edits, Stamp, Stamps, next_version
-from tls_assets.output import printable
+from tls_assets.output import counted, printable
 from tls_assets.pipeline.citations import Tables, day_entries, events
 from tls_assets.pipeline.graph import Decided, Holder
 from tls_assets.pipeline.registry import Partition
@@ -22,6 +22,18 @@ from tls_assets.warehouse.topics import StoredTopic
 from tls_assets.warehouse.workspace import Workspace
 
 log = logging.getLogger(__name__)
+
+
+def current_timelines(workspace: Workspace, partition: Partition) -> list[Row]:
+    """Lists the ledger's rows of an experiment's current timelines."""
+    ledger = StageLedger(workspace, "timelines", partition.spec.name, partition.dataset)
+    return [row for rows in ledger.current().values() for row in rows]
+
+
+def tables_behind(results: Results, row: Row) -> Tables:
+    """Reads the timeline in a ledger's row, and the tables that its sources come from."""
+    wanted = (each for each in row["behind"] if each["asset"] in ("corpus", "snippets", "milestones", "timelines"))
+    return {each["asset"]: results.read(each["asset"], each["content"]) for each in wanted}
 
 
 class Chronologies:
@@ -55,15 +67,11 @@ class Chronologies:
             before, last = self._read(Holder(topic)), self._last_handed_in(topic, edits)
             after = next_version(before, edits, corpus, last)
             if after != before or last != edits.stamps:
-                self._store(
-                    Holder(topic), after, origin=edits.origin, export=edits.export, stamps=json.dumps(edits.stamps)
-                )
+                stamps = json.dumps(edits.stamps)
+                self._store(Holder(topic), after, origin=edits.origin, export=edits.export, stamps=stamps)
         dropped = sum(entry.dropped for entry in after.standing())
-        state = (
-            f"has {len(after.standing()) - dropped} entries and {dropped} dropped"
-            if after != before
-            else "is unchanged"
-        )
+        held = f"has {counted(len(after.standing()) - dropped, 'entry', 'entries')} and {dropped} dropped"
+        state = held if after != before else "is unchanged"
         log.info(printable(f"{topic}: version {after.version} of the chronology {state}."))
 
     def _last_handed_in(self, topic: str, edits: Edits) -> Stamps | None:
@@ -72,15 +80,12 @@ class Chronologies:
         A file that is gone is taken for this one if it had its name, or if this one repeats or only undoes its changes.
         """
         rows = [row for row in self._rows() if (row["topic"], row["export"]) == (topic, edits.export)]
-        own = {*edits.stamps.items()} ^ {*edits.exported.items()}
+        own_changes = edits.stamps.items() ^ edits.exported.items()
         for row in sorted(rows, key=lambda row: row["origin"] != edits.origin):
             path, stamps = Path(row["origin"]), {name: Stamp(*each) for name, each in json.loads(row["stamps"]).items()}
-            is_alike = (
-                path.name == Path(edits.origin).name or not own or own & ({*stamps.items()} ^ {*edits.exported.items()})
-            )
-            if row["origin"] == edits.origin or (
-                is_alike and not edits.is_page and path.is_absolute() and not path.exists()
-            ):
+            is_gone = not edits.is_page and path.is_absolute() and not path.exists()
+            repeats = not own_changes or own_changes & (stamps.items() ^ edits.exported.items())
+            if row["origin"] == edits.origin or (is_gone and (repeats or path.name == Path(edits.origin).name)):
                 return {**stamps}
         return None
 
@@ -98,18 +103,16 @@ class Chronologies:
 
     def hold_steady(self, partition: Partition, topics: Mapping[str, StoredTopic]) -> None:
         """Accepts the entries of a steady experiment's timelines, for each topic whose articles have changed."""
-        ledger = StageLedger(self._workspace, "timelines", partition.spec.name, self._dataset)
-        for row in (
-            (row for rows in ledger.current().values() for row in rows) if self._marker(partition).exists() else ()
-        ):
+        if not self._marker(partition).exists():
+            return
+        for row in current_timelines(self._workspace, partition):
             behind = {each["asset"]: each["content"] for each in row["behind"]}
             if "milestones" in behind and row["topic"] in topics and behind["corpus"] != topics[row["topic"]].corpus:
                 self.accept(row)
 
     def accept(self, row: Row) -> None:
         """Holds the method's entries of the timeline in a ledger's row, with those that a person's edits hide."""
-        wanted = (each for each in row["behind"] if each["asset"] in ("corpus", "snippets", "milestones", "timelines"))
-        tables: Tables = {each["asset"]: self._results.read(each["asset"], each["content"]) for each in wanted}
+        tables = tables_behind(self._results, row)
         holder, shown = Holder(row["topic"], True, row["reference"]), day_entries(tables)
         before, edited = self._read(holder, row["experiment"]), self._read(Holder(row["topic"])).days()
         hidden = {event[0].date: event[0] for event in reversed(events(tables, len(shown))) if event[0].date in edited}

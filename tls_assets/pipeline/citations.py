@@ -1,4 +1,4 @@
-"""Turns the tables of one chain of results into entries with their sources."""
+"""Turns the tables of one task's results into entries with their sources."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -44,11 +44,8 @@ def _sources(tables: Tables, citations: Sequence[Sequence[int]]) -> list[tuple[S
         return [() for _ in citations]
     quotes = tables["snippets"][ids].select("snippet_id", "article_id", pl.coalesce("source", "text"))
     articles = tables["corpus"].join(quotes, on="article_id", how="semi").iter_rows(named=True)
-    by_article, by_id, found = (
-        {each["article_id"]: source_of(each) for each in articles},
-        quotes.rows_by_key("snippet_id", unique=True),
-        [],
-    )
+    by_article = {each["article_id"]: source_of(each) for each in articles}
+    by_id, found = quotes.rows_by_key("snippet_id", unique=True), []
     for cited in citations:
         sentences: dict[str, list[str]] = {}
         for name, sentence in dict.fromkeys(by_id[n] for n in cited):
@@ -96,21 +93,18 @@ def events(tables: Tables, most: int) -> list[list[Entry]]:
 
 
 def cited_timeline(title: str, tables: Tables, days: Span = ALWAYS, newer: Tables | None = None) -> CitedTimeline:
-    """Makes the timeline of a chain within these days. A `newer` chronology and corpus take the place of its own."""
-    now, draft = {**dict.fromkeys(("chronology", "corpus")), **(newer or {})}, day_entries(tables)
-    own, held = (Chronology.of(tables.get(name)) for name in ("chronology", "steady"))
-    decided = {entry.date for entry in own.standing() if entry.text}
+    """Makes the timeline of these tables within these days. A `newer` chronology and corpus replace their own."""
+    draft, latest = day_entries(tables), newer or tables
+    then, held, own = map(Chronology.of, (tables.get("chronology"), tables.get("steady"), latest.get("chronology")))
+    # The table holds decided entries as bare rows. They are taken from the chronology, which has their sources.
+    decided = {entry.date for entry in then.standing() if entry.text}
     pinned = [entry for entry in draft if entry.status == BY_A_PERSON and entry.date not in decided]
     proposed = [entry for entry in draft if entry.status != BY_A_PERSON and entry.date not in decided]
-    own = own if now["chronology"] is None else Chronology.of(now["chronology"])
-    corpus = tables.get("corpus") if now["corpus"] is None else now["corpus"]
     entries = own.over([*pinned, *held.over(proposed)])
-    shown = [
-        each
-        for each in entries
-        if not each.dropped and days[0] <= each.date <= days[1] and (each.text or each in draft)
-    ]
-    if corpus is not None and (newer or own.entries or held.entries):
+    within = (entry for entry in entries if days[0] <= entry.date <= days[1])
+    shown = [entry for entry in within if not entry.dropped and (entry.text or entry in draft)]
+    if "corpus" in latest and (newer or own.entries or held.entries):
+        corpus = latest["corpus"]
         shown = [checked(entry, corpus) for entry in shown]
     last = min(days[1], max([date.min, *(entry.date for entry in shown), *(end for _, end in own.settled)]))
     return CitedTimeline(title, shown, [entry for entry in entries if entry.dropped], (days[0], last), tables)

@@ -58,8 +58,14 @@ def differences(before: Sequence[Entry], after: Sequence[Entry]) -> Iterator[_Di
     yield from (("dropped", None, was) for was in old)
 
 
+def _day_and_kind(difference: _Difference) -> tuple[list[date], str]:
+    kind, *entries = difference
+    return [entry.date for entry in entries if entry][:1], kind
+
+
 def _of_task(earlier: TaskResults | None, later: TaskResults | None) -> Iterator[_Difference]:
-    before, after = (cited_timeline("", chain, chain.days) if chain else None for chain in (earlier, later))
+    """Finds one task's differences. With a chronology, they include changed sources and new articles' events."""
+    before, after = (cited_timeline("", each, each.days) if each else None for each in (earlier, later))
     yield from differences(before.entries if before else [], after.entries if after else [])
     if not (earlier and later and before and after and {"chronology", "steady"} & later.keys()):
         return
@@ -80,18 +86,16 @@ def changes_between(
     workspace: Workspace, dataset: str, first: str, second: str | None, topics: Sequence[str]
 ) -> tuple[str, list[Change]]:
     """Lists what changed from `first` to `second`, or else in the last run of `first`, and names those runs."""
-    later, span, chains = experiment_results(workspace, dataset, second or first), "", {}
+    later, span, earlier_tasks = experiment_results(workspace, dataset, second or first), "", {}
     check_topics({topic for topic, _ in later.tasks}, topics)
     finished = [run["run_id"] for run in later.runs if run["made_timelines"]]
     before = finished[: finished.index(later.run_id) if later.run_id in finished else -1]
     if second or before:
         earlier = experiment_results(workspace, dataset, first if second else f"{later.experiment}@{before[-1]}")
-        span, chains = f"from {earlier.label} to {later.label}", earlier.tasks
+        span, earlier_tasks = f"from {earlier.label} to {later.label}", earlier.tasks
     rows = []
-    for task in (task for task in later.tasks | chains if task[0] in (topics or task)):
-        found = _of_task(chains.get(task), later.tasks.get(task))
-        for change, now, was in sorted(
-            found, key=lambda each: (getattr(each[1] or each[2], "date", date.min), each[0])
-        ):
+    for task in (task for task in later.tasks | earlier_tasks if task[0] in (topics or task)):
+        found = _of_task(earlier_tasks.get(task), later.tasks.get(task))
+        for change, now, was in sorted(found, key=_day_and_kind):
             rows.append(Change(*task, change, *_shown(now), *_shown(was), bool(now and now.status == BY_A_PERSON)))
     return span or f"in the first run of {later.experiment}", rows

@@ -109,22 +109,19 @@ def _csv(timelines: Timelines) -> str:
 
 def _timelinejs(timelines: Timelines) -> str:
     events = [
-        {
-            "start_date": dict(
-                zip(("year", "month", "day"), map(int, entry.period.isoformat().split("-")), strict=False)
-            ),
-            "text": {
-                # TimelineJS takes headlines and texts as HTML.
-                "headline": html.escape(_headline(entry_text(entry))),
-                "text": render("slide.html", entry=entry, sources=[*map(_without_script, entry.sources)]),
-            },
-            **({"group": html.escape(timeline.title)} if len(timelines) > 1 else {}),
-        }
+        _slide(entry) | ({"group": html.escape(timeline.title)} if len(timelines) > 1 else {})
         for timeline in timelines
         for entry in timeline.entries
     ]
     title = html.escape(timelines[0].title if len(timelines) == 1 else "Timelines")
     return json_text({"title": {"text": {"headline": title}}, "events": events})
+
+
+def _slide(entry: Entry) -> dict[str, object]:
+    """Makes one of TimelineJS's events, whose headline and text are HTML."""
+    start = dict(zip(("year", "month", "day"), map(int, entry.period.isoformat().split("-")), strict=False))
+    text = render("slide.html", entry=entry, sources=[*map(_without_script, entry.sources)])
+    return {"start_date": start, "text": {"headline": html.escape(_headline(entry_text(entry))), "text": text}}
 
 
 def _headline(text: str) -> str:
@@ -138,11 +135,9 @@ def _html(timelines: Timelines) -> str:
 
     charts = []
     for n, timeline in enumerate(timelines, 1):
-        articles = Counter(
-            timeline.tables["snippets"].unique("article_id")["published"] if "snippets" in timeline.tables else ()
-        )
+        read = timeline.tables["snippets"].unique("article_id")["published"] if "snippets" in timeline.tables else ()
         dots = [(entry.date, f"#t{n}-{entry.date}") for entry in timeline.entries]
-        charts.append(coverage(timeline.title, articles, dots) if dots else None)
+        charts.append(coverage(timeline.title, Counter(read), dots) if dots else None)
     return render("timelines.html", timelines=timelines, charts=charts)
 
 

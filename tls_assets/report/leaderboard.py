@@ -8,6 +8,7 @@ from tls_assets.metrics.averaging import HEADLINE, TITLES, statistics
 from tls_assets.metrics.caveats import ce_source
 from tls_assets.metrics.experiment_scores import ExperimentScores
 from tls_assets.metrics.significance import ALPHA, interval
+from tls_assets.output import counted
 from tls_assets.report.charts import Chart, Estimate, estimates
 from tls_assets.report.rankings import MOST_TESTED, Lead, Ranking, rankings
 from tls_assets.report.scope import Scope
@@ -32,10 +33,6 @@ def _p(test: PairedTest) -> str:
     return "<0.001" if (test.p_holm or 0) < 0.001 else f"{test.p_holm:.3f}"
 
 
-def _counted(count: int, unit: str) -> str:
-    return f"{count} {unit}" if count == 1 else f"{count} {unit}s"
-
-
 def _marks_explained(columns: Sequence[Ranking]) -> list[str]:
     used = {column.mark(each) for column in columns for each in column.scored}
     return [note for mark, note in _MARKS.items() if mark in used]
@@ -54,7 +51,7 @@ def score_table(
         return Cell(_decimal(value, places), column.is_best(scores), column.mark(scores))
 
     tasks = {task for each in labels for task in each.tasks}
-    notes = [f"{scope.title}: {_counted(len(tasks), 'task')} of {_counted(len({t for t, _ in tasks}), 'topic')}."]
+    notes = [f"{scope.title}: {counted(len(tasks), 'task')} of {counted(len({t for t, _ in tasks}), 'topic')}."]
     if any(column.ranked for column in columns):
         marks = _marks_explained(columns) or ["None is significantly below the best."]
         notes += ["Bold is the best of those that were scored alike, on the same tasks.", *marks, _TEST]
@@ -100,9 +97,8 @@ def score_charts(scope: Scope, columns: Sequence[Ranking]) -> Iterator[Chart]:
         for each in dict.fromkeys([*column.ranked, *column.scored]):
             value = each.averages[column.metric]
             flags = scope.flags(each.name) + (["not ranked"] if column.ranked and each not in column.ranked else [])
-            bars.append(
-                Estimate(scope.names[each.name], flags, value, column.is_best(each), f"{value:.3f}{column.mark(each)}")
-            )
+            text = f"{value:.3f}{column.mark(each)}"
+            bars.append(Estimate(scope.names[each.name], flags, value, column.is_best(each), text))
         yield Chart(column.title, f"{title}.", partial(estimates, title, bars, _marks_explained([column])))
         if leads := [
             Estimate(
@@ -113,11 +109,8 @@ def score_charts(scope: Scope, columns: Sequence[Ranking]) -> Iterator[Chart]:
         ]:
             title = f"Lead of {_best(scope, column)} in {title}"
             caption = f"{title}, with 95% paired bootstrap intervals over tasks. {_TEST}"
-            yield Chart(
-                f"{column.title} leads",
-                caption,
-                partial(estimates, title, leads, ["● Significant by task. ○ Not significant."]),
-            )
+            key = "● Significant by task. ○ Not significant."
+            yield Chart(f"{column.title} leads", caption, partial(estimates, title, leads, [key]))
 
 
 def _best(scope: Scope, column: Ranking) -> str:
@@ -132,14 +125,9 @@ def significance_tables(scope: Scope, columns: Sequence[Ranking]) -> Iterator[Ta
         for other, lead in column.leads.items():
             ends = " to ".join(map(_decimal, lead.interval)) if lead.tasks >= _ENOUGH_TASKS else ""
             tests = [Cell(_p(test), test.significant) for test in (lead.by_task, lead.by_topic)]
+            cells = [Cell(_decimal(lead.size)), Cell(ends), *tests]
             if lead.tasks > 1:
-                rows.append(
-                    Row(
-                        scope.names[other.name],
-                        [Cell(_decimal(lead.size)), Cell(ends), *tests],
-                        scope.flags(other.name),
-                    )
-                )
+                rows.append(Row(scope.names[other.name], cells, scope.flags(other.name)))
         if rows:
             notes = [
                 f"The lead of {_best(scope, column)} over each, on the tasks of {scope.title} that both ran.",

@@ -26,10 +26,7 @@ def short_names(names: Sequence[str]) -> dict[str, str]:
     # A server or a judge doesn't change what a method writes, so it is shown only to tell two experiments apart.
     shown = [key for key in keys if not (key.endswith(_CONNECTION) or key.startswith("judge."))]
     for key in keys:
-        if len({spelled(name, sorted({*shown, key})) for name in names}) > len(
-            {spelled(name, shown) for name in names}
-        ):
-            shown = sorted({*shown, key})
+        shown = max(shown, sorted({*shown, key}), key=lambda own: len({spelled(name, own) for name in names}))
     short = {name: shortened(spelled(name, shown), _LONGEST) for name in sorted(names)}
     uses = Counter(short.values())
     return {name: each if uses[each] == 1 else f"{each} #{n}" for n, (name, each) in enumerate(short.items(), 1)}

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
@@ -31,21 +30,12 @@ class TimelineId(NamedTuple):
     reference: int | None
 
 
-@dataclass(frozen=True)
-class StoredTimeline:
-    """A timeline with its sources, and the chain of results that it came from."""
+class StoredTimeline(NamedTuple):
+    """A timeline with its sources, and the stored results that it came from."""
 
     id: TimelineId
     timeline: CitedTimeline
-    chain: TaskResults
-
-    def coverage(self, datasets: Datasets, dataset: str) -> dict[date, int]:
-        """Counts the articles on each day of the task's window, as they were imported then."""
-        topic = datasets.topics(dataset, self.chain.imported)[self.id.topic]
-        task, corpus = topic.tasks[self.id.reference], self.chain.results.read("corpus", topic.corpus)
-        return dict(
-            published_within(corpus, task.window_start, task.window_end).group_by("published").len().iter_rows()
-        )
+    tables: TaskResults
 
 
 def stored_timelines(
@@ -54,14 +44,21 @@ def stored_timelines(
     """Reads the experiments' timelines, ordered by topic and reference, and then as `experiments` is."""
     found, results = [], Results(workspace)
     for experiment in experiments:
-        chains = experiment_results(workspace, dataset, experiment, results=results, as_scored=as_scored).tasks
-        for (topic, reference), chain in chains.items():
+        tasks = experiment_results(workspace, dataset, experiment, results=results, as_scored=as_scored).tasks
+        for (topic, reference), tables in tasks.items():
             if not topics or topic in topics:
-                several = sum(name == topic for name, _ in chains) > 1
+                several = sum(name == topic for name, _ in tasks) > 1
                 title = topic.replace("_", " ") + (f", reference {reference}" if several else "")
-                timeline = cited_timeline(title, chain, chain.days)
-                found.append(StoredTimeline(TimelineId(experiment, topic, reference), timeline, chain))
+                timeline = cited_timeline(title, tables, tables.days)
+                found.append(StoredTimeline(TimelineId(experiment, topic, reference), timeline, tables))
     return sorted(found, key=lambda stored: (stored.id.topic, stored.id.reference or 0))
+
+
+def articles_by_day(stored: StoredTimeline, datasets: Datasets, dataset: str) -> dict[date, int]:
+    """Counts the articles on each day of a timeline's window, as they were imported then."""
+    topic = datasets.topics(dataset, stored.tables.imported)[stored.id.topic]
+    task, corpus = topic.tasks[stored.id.reference], stored.tables.results.read("corpus", topic.corpus)
+    return dict(published_within(corpus, task.window_start, task.window_end)["published"].value_counts().rows())
 
 
 def newest_timelines(
@@ -74,16 +71,16 @@ def newest_timelines(
     if not found:
         raise InputError(f"{experiment!r} has no timeline on {dataset}")
     is_earlier_run = experiment not in names_of_experiments(workspace, dataset)
-    if (changed := {kind for each in found for kind in each.chain.outdated_by}) == {"edits"} and not is_earlier_run:
+    if (changed := {kind for each in found for kind in each.tables.outdated_by}) == {"edits"} and not is_earlier_run:
         log.info(printable(f"This has the newest edits. `tls run` fills any day that they leave to {experiment}."))
     elif changed:
         log.warning(printable(f"{experiment} is out of date. Changed since: {', '.join(sorted(changed))}."))
     decided, timelines = Chronologies(workspace, dataset).newest(), {}
     stems = file_stems([*dict.fromkeys([*known, *(each.id.topic for each in found)])])
-    for (_, topic, reference), timeline, chain in ((each.id, each.timeline, each.chain) for each in found):
-        if Holder(topic) in decided and topic in known and "milestones" in chain and not is_earlier_run:
+    for (_, topic, reference), timeline, tables in found:
+        if Holder(topic) in decided and topic in known and "milestones" in tables and not is_earlier_run:
             contents = {"chronology": decided[Holder(topic)], "corpus": known[topic].corpus}
-            newer = {name: chain.results.read(name, content) for name, content in contents.items()}
-            timeline = cited_timeline(timeline.title, chain, chain.days, newer)
+            newer = {name: tables.results.read(name, content) for name, content in contents.items()}
+            timeline = cited_timeline(timeline.title, tables, tables.days, newer)
         timelines[stems[topic] + ("" if reference is None else f".{reference}")] = timeline
     return timelines

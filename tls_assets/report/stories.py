@@ -10,7 +10,7 @@ from tls_assets.metrics.averaging import TaskScores
 from tls_assets.metrics.caveats import score_flags
 from tls_assets.report.charts import Chart, coverage
 from tls_assets.report.scope import Record, Scope
-from tls_assets.report.stored import TimelineId, stored_timelines
+from tls_assets.report.stored import TimelineId, articles_by_day, stored_timelines
 from tls_assets.timeline import CitedTimeline
 from tls_assets.warehouse.datasets import Datasets
 
@@ -64,13 +64,14 @@ def stories(scope: Scope, experiments: Sequence[str], anchor: str) -> dict[str, 
     all_events, all_verdicts = by_task(_EVENTS), by_task(_VERDICTS)
     found, datasets = defaultdict(list), Datasets(scope.workspace)
     for n, stored in enumerate(stored_timelines(scope.workspace, scope.dataset, experiments, scope.topics)):
-        task, timeline, name = stored.id, stored.timeline, scope.names[stored.id.experiment]
+        task, timeline, tables = stored
         # The views of events and verdicts follow the newest results, which may be another timeline's.
-        events, verdicts = ([], []) if stored.chain.outdated_by else (all_events[task], all_verdicts[task])
-        scores = dict(stored.chain["metrics"].select("metric", "value").rows()) if "metrics" in stored.chain else {}
-        articles, dots = stored.coverage(datasets, scope.dataset), [(day, f"#{anchor}-{n}-{day}") for day in timeline]
+        events, verdicts = ([], []) if tables.outdated_by else (all_events[task], all_verdicts[task])
+        name, scores = scope.names[task.experiment], tables.scores if "metrics" in tables else {}
+        articles = articles_by_day(stored, datasets, scope.dataset)
+        dots = [(day, f"#{anchor}-{n}-{day}") for day in timeline]
         told = {event["date"]: event["predicted_date"] for event in events}
         chart = coverage(f"{timeline.title} by {name}", articles, dots, told) if articles or dots else None
-        flags, by_date = stored.chain.flags + score_flags([scores]), {event["date"]: event for event in events}
+        flags, by_date = tables.flags + score_flags([scores]), {event["date"]: event for event in events}
         found[task.topic].append(Story(f"{anchor}-{n}", name, timeline, chart, flags, scores, by_date, verdicts))
     return dict(found)

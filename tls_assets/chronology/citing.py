@@ -55,9 +55,11 @@ def states(sentence: str, text: str, title: str | None = None, language: str | N
 
 def _editions(source: Source, corpus: pl.DataFrame) -> list[Row]:
     """Finds the articles that a source may name now, since a corrected one can have another id."""
+    if not source.article_id:
+        return []
     same_day = pl.col("published") == source.published
     is_same = same_day & ((pl.col("url") == (source.url or "")) | (pl.col("title") == (source.title or "")))
-    return corpus.filter(is_same | (pl.col("article_id") == source.article_id)).to_dicts() if source.article_id else []
+    return corpus.filter(is_same | (pl.col("article_id") == source.article_id)).to_dicts()
 
 
 def _sentences(article: Row) -> list[str]:

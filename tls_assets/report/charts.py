@@ -104,7 +104,7 @@ def _lay_out(
     """Sizes the figure around a plot of this height, with texts above it, and the axis's title and notes below."""
     # Margins follow from the count of lines, since a layout engine would double the time to draw.
     heading, titled, footing = _wrapped(*above), _wrapped(title), _wrapped(*notes)
-    left, bottom = _LEFT if axes.yaxis.get_visible() else _RIGHT, 22 + _LINE * len(titled + footing)
+    left, bottom = _LEFT if axes.yaxis.get_visible() else _RIGHT, 27 + _LINE * len(titled + footing)
     whole = bottom + height + 6 + _LINE * len(heading)
     figure = cast(Figure, axes.figure)
     figure.set_size_inches(width / 72, whole / 72)

@@ -1,12 +1,11 @@
 """Writes clean copies of timelines for Word and Excel."""
 
 import io
-import unicodedata
 from collections.abc import Sequence
 
 from tls_assets.chronology.sheets import sheet_rows
 from tls_assets.output import printable
-from tls_assets.report.pages import entry_text, numbered_sources, prose_date, source_text
+from tls_assets.report.pages import entry_text, is_right_to_left, numbered_sources, prose_date, source_text
 from tls_assets.timeline import EDITED, CitedTimeline
 
 _WIDTHS = {"date": 20, "text": 70, "sources": 55, "urls": 45, "note": 30, "marks": 20, "action": 9}
@@ -33,7 +32,7 @@ def word_document(timelines: Sequence[CitedTimeline]) -> bytes:
             paragraph.paragraph_format.left_indent, paragraph.paragraph_format.first_line_indent = Cm(4), Cm(-4)
             paragraph.paragraph_format.keep_together = True
             paragraph.add_run(f"{prose_date(entry.period)}\t").bold = True
-            paragraph.add_run(entry_text(entry)).font.rtl = _is_right_to_left(entry.text) or None
+            paragraph.add_run(entry_text(entry)).font.rtl = is_right_to_left(entry.text) or None
             if cited := sorted({numbers[source_text(source)] for source in entry.sources}):
                 paragraph.add_run(f" [{', '.join(map(str, cited))}]").font.superscript = True
             marks = (" †" if mark == EDITED else f" ({mark})" for mark in entry.marks)
@@ -49,10 +48,6 @@ def word_document(timelines: Sequence[CitedTimeline]) -> bytes:
             paragraph.add_run(f"[{number}]\t{text}").font.size = Pt(9)
     document.save(file)
     return file.getvalue()
-
-
-def _is_right_to_left(text: str) -> bool:
-    return next((each for each in map(unicodedata.bidirectional, text) if each in ("L", "R", "AL")), "L") != "L"
 
 
 def workbook(timelines: Sequence[CitedTimeline]) -> bytes:

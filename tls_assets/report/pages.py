@@ -2,6 +2,8 @@
 
 import base64
 import re
+import unicodedata
+from collections import Counter
 from datetime import date
 from functools import cache
 from typing import Any
@@ -42,10 +44,18 @@ def entry_text(entry: Entry) -> str:
     return " ".join(map(prose, entry.text.splitlines()))
 
 
+def is_right_to_left(text: str) -> bool:
+    """Says whether a text is mostly in a script such as Arabic or Hebrew."""
+    directions = Counter(map(unicodedata.bidirectional, text))
+    return directions["R"] + directions["AL"] > directions["L"]
+
+
 def source_text(source: Source) -> str:
     """Writes a source for a list of sources: its name, its day and its address."""
-    named = f"{source.name}, {prose_date(source.published)}" if source.published else source.name
-    return printable(f"{named}. {source.url}" if source.url and source.url != named else named)
+    # Without the mark, a right-to-left name pulls the day's number away from its month.
+    name = printable(source.name) + ("\N{LEFT-TO-RIGHT MARK}" if is_right_to_left(source.name) else "")
+    named = f"{name}, {prose_date(source.published)}" if source.published else name
+    return f"{named}. {printable(source.url)}" if source.url and source.url != source.name else named
 
 
 def numbered_sources(timeline: CitedTimeline) -> dict[str, int]:

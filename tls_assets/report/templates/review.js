@@ -809,7 +809,8 @@ function ticks({ first, last, width, left }) {
 function renderPaper() {
   const numbers = new Map();
   const numberOf = (source) => {
-    const named = source.published ? `${source.name}, ${proseDate(source.published)}` : source.name;
+    // The invisible mark keeps a right-to-left name from pulling the day's number away from its month.
+    const named = source.published ? `${source.name}\u200e, ${proseDate(source.published)}` : source.name;
     const text = source.url && source.url !== named ? `${named}. ${source.url}` : named;
     return numbers.get(text) ?? numbers.set(text, numbers.size + 1).size;
   };
@@ -830,7 +831,7 @@ function renderPaper() {
     h("ol", null, entries.map(line)),
     entries.some((entry) => entry.status === "person") && small("† edited by a person"),
     h("h2", null, "Sources"),
-    h("ol", { class: "sources" }, [...numbers.keys()].map((text) => h("li", null, h("bdi", null, text)))),
+    h("ol", { class: "sources" }, [...numbers.keys()].map((text) => h("li", null, text))),
   );
 }
 

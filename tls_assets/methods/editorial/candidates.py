@@ -9,6 +9,7 @@ import numpy as np
 from tls_assets.methods.common.collection import as_day
 from tls_assets.methods.editorial.classifier import EntryClassifier
 from tls_assets.methods.editorial.entry_features import entry_features
+from tls_assets.methods.editorial.meanings import TURNING_POINT
 from tls_assets.methods.editorial.parsing import ParsedStory
 from tls_assets.methods.editorial.story import Story
 
@@ -17,6 +18,9 @@ _MOST_PARSED = 1400
 _DEEPEST = 8
 """The last place in its article at which a sentence that names no day can be a candidate."""
 _LEAST_CHANCE = 0.04
+_TALK = r"^[\"“'‘`]|\?\W*$|\b(?:I|[Ww]e|[Yy]ou)\b"
+_IF_TURNING_POINT, _IF_TALK = 1.8, 0.4
+"""The factors of a sentence's promise if it has a phrase for a turning point, and if it is a question or speech."""
 _LIVE_BLOG = re.compile(r"as it happened|\blive(?: (?:updates|blog|coverage)\b|:|$)", re.I)
 _UNJUDGED_OPENING, _UNJUDGED_OTHER = 0.9, 0.45
 
@@ -60,6 +64,9 @@ def _promising(story: Story) -> np.ndarray:
     closeness = 0.1 + story.names_story + np.sqrt(story.relevance[story.article]) / 2
     promise = (place + 0.7 * is_dated) * closeness
     rows = np.flatnonzero(promise)
+    texts = story.texts.gather(rows)
+    promise[rows] *= np.where(texts.str.to_lowercase().str.contains(TURNING_POINT.pattern), _IF_TURNING_POINT, 1)
+    promise[rows] *= np.where(texts.str.contains(_TALK), _IF_TALK, 1)
     # Each further sentence of a day promises less than the one before.
     rows = rows[np.lexsort((-promise[rows], day[rows]))]
     before = np.arange(len(rows)) - np.searchsorted(day[rows], day[rows])

@@ -56,9 +56,9 @@ def examples(topic: Topic, grades: list[dict], shared: dict, marks: set[str]) ->
         if grades:
             labels.append(graded(grades, days, words, keywords))
         if topic.name in must_haves():
-            labels.append(
-                [any(told(topic.name, [(as_date(day), text)])) for day, text in zip(days, texts, strict=True)]
-            )
+            tells = [any(told(topic.name, [(as_date(day), text)])) for day, text in zip(days, texts, strict=True)]
+            # The must-haves are the surest evidence, and count twice.
+            labels += [tells, tells]
         on_day = np.isin(days, [*map(as_day, reference)])
         features, weight = importance_features(parsed, events), (1 if grades else 0.5) / len(topic.references)
         yield Examples(topic.name, features, np.mean(labels, axis=0), on_day, days, events.chances, weight)

@@ -64,6 +64,11 @@ class Clauses:
             self.words[self.verb : self.action]
         )
 
+    @property
+    def is_denied(self) -> bool:
+        """Whether the main verb has a "not" or a "never"."""
+        return any(word in ("not", "never") or word.endswith("n't") for word in self.words[self.verb : self.action + 2])
+
     def _form(self, n: int) -> str | None:
         """Gives a word's verb form, if its neighbours let it be a verb."""
         if not n or not (form := verb_form(word := self.words[n])):

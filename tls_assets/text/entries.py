@@ -45,7 +45,7 @@ _DATELINE = regex.compile(rf"(?!{_LABEL}\b)(?:{'|'.join(_DATELINES)}){_STARTS}")
 _ENGLISH_FURNITURE = (
     # What stands before an agency's mark, a picture's credit or a time stamp is a heading or a caption.
     rf".*?\((?:Reuters|AP|AFP|CNN|UPI|Xinhua|Bloomberg|dpa)\){_DASH}",
-    r"\((?:Reuters|AP|AFP|CNN|UPI)\)",
+    r"\((?:Reuters|AP|AFP|CNN|UPI)\)|.*?\bBy (?:the )?[\w ]{2,20} Staff(?: Writers?)?",
     rf".*?\b{CREDIT_LABEL} {_CREDIT}",
     r".*?\((?:By [^()]*--|[^()]*\b(?:Photos?|Getty|Images)\b)[^()]*\)(?: \([^()]*\))?",
     rf".*?\| (?:{_DATE},? (?:at )?{_CLOCK}|{_CLOCK}, {_DATE})(?: \|)?",
@@ -68,13 +68,13 @@ _ENGLISH_FURNITURE = (
 _FURNITURE = regex.compile(rf"(?:{'|'.join(_ENGLISH_FURNITURE)}){_STARTS}|{_DATELINE.pattern}")
 _TAIL = re.compile(
     rf"(?<=[\w.!?\"”])(?:(?: {_DATE})? Last updated at {_CLOCK}| ?\[(?:\d+|citation needed)\]"
-    r"| (?:Read more|Continue reading)\W*)$"
+    r"| (?:Read more|Continue reading)\W*| ?[–|-] (?:video|audio|podcast|in pictures))$"
 )
 _WHOLE = re.compile(rf"(?!(?:{_MONTH} )?{YEAR} ?[:A-Z])[\"“'‘(\[]?[^\W_a-z].*(?<!\.\.)[.!?][\"”’')\]]*")
 _CAPTION = re.compile(
     rf"^{_LABEL} ?[:–—-]|\b{CREDIT_LABEL} [A-Z]|\bREUTERS/|\b(?:AP|AFP) Photo|/Getty"
     r"|(?:, |\()(?:(?:second|third|far|top|front) (?:from )?)?(?:left|right|cent(?:re|er)|pictured\b[\w ]*|[LR])[,)]"
-    r"|\b[Ii]n this (?:\w+\.? \d+, \d+,? )?(?:undated |file |handout )*(?:photo|image)\b"
+    r"|\b[Ii]n this (?:\S+ ){0,5}(?:photo|image)\b|\b(?:is|are) (?:seen|pictured|shown) (?!as\b|to\b|by\b)"
 )
 _AMOUNT = re.compile(r"([$£€][\d.,]+) (m|bn|tn)\b")
 _OPENING = "‟"

@@ -12,6 +12,7 @@ from tls_assets.methods.editorial.entry_features import entry_features
 from tls_assets.methods.editorial.meanings import TURNING_POINT
 from tls_assets.methods.editorial.parsing import ParsedStory
 from tls_assets.methods.editorial.story import Story
+from tls_assets.text.entries import unbulleted
 
 _MOST_PARSED = 1400
 """The number of a story's sentences that are parsed. Parsing is the method's main cost."""
@@ -22,6 +23,8 @@ _TALK = r"^[\"“'‘`]|\?\W*$|\b(?:I|[Ww]e|[Yy]ou)\b"
 _IF_TURNING_POINT, _IF_TALK = 1.8, 0.4
 """The factors of a sentence's promise if it has a phrase for a turning point, and if it is a question or speech."""
 _LIVE_BLOG = re.compile(r"as it happened|\blive(?: (?:updates|blog|coverage)\b|:|$)", re.I)
+_SENTENCE = re.compile(r"[^(\[].{12,}[.!。！।۔][\"”’»“']?", re.S)
+"""A sentence in any language, as against a credit or an editor's note in brackets."""
 _UNJUDGED_OPENING, _UNJUDGED_OTHER = 0.9, 0.45
 
 
@@ -88,6 +91,8 @@ def _judged(parsed: ParsedStory, classifier: EntryClassifier, row: int) -> list[
 def _unjudged(parsed: ParsedStory, row: int) -> list[Candidate]:
     """Dates a sentence of another language by the first past day that it names, or that a headline's lead does."""
     story, body = parsed.story, parsed.opening(row)
+    if not parsed.is_headline(row) and not _SENTENCE.fullmatch(unbulleted(story.texts[row])):
+        return []
     published = int(story.published[row])
     times = story.named_times(max(row, body.start) if body else row)
     days = [day for time in times if len(time) == 10 and (day := as_day(date.fromisoformat(time))) <= published]

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import groupby, pairwise
@@ -14,7 +15,6 @@ from pydantic import Field
 
 from tls_assets.llm import schema
 from tls_assets.llm.question import Question
-from tls_assets.llm.settings import DEFAULT_MODEL
 from tls_assets.methods.editorial.choosing import extracted_milestones
 from tls_assets.methods.editorial.pool import AFTER_POOL
 from tls_assets.methods.editorial.writing import Listed, listed_events, written_milestones
@@ -23,13 +23,15 @@ from tls_assets.methods.tables import MILESTONES, Row, table
 
 log = logging.getLogger(__name__)
 
-_EVENTS_FOR_EACH_DATE = 3
+_SPARE_EVENTS_FOR_EACH_DATE = 2
 _MOST_SENTENCES_IN_A_REPLY, _DAYS_AT_ONCE_IF_WEAK = 200, 4
-_LEAST_AGREEMENT, _FEWEST_TO_TELL = 0.6, 8
+_FEWEST_BILLIONS, _FEWEST_TO_TELL = 7, 3
+_SIZE = re.compile(r"(?<![\w.])e?(\d+(?:\.\d+)?)([bm])(?![a-z\d])", re.I)
 _CHOOSE = (
     "For now, only choose. Give the numbers of the $count most important events, the most important first. "
     'Reply with JSON alone, such as {"events": [12, 3]}.'
 )
+_SEVERAL = "{} sentences, or fewer if that day has no more to tell, each on another fact of it, the main one first"
 _WRITE = (
     'Write the entries of $count different days, the most important first. An entry\'s "text" is $length, and its '
     '"events" are the numbers of the events that it rests on, the main one first. Reply with JSON alone, such as '
@@ -53,11 +55,11 @@ class Cascade(Strategy):
 
     strategy: Literal["written"] = "written"
     events: int = Field(300, ge=1)
-    """How many of the pool's events the model reads. A long timeline raises it to three times l."""
+    """How many of the pool's events the model reads. A long timeline raises it to k + 2 times l."""
     model_chooses: bool | None = None
-    """Whether the model's choice of events counts. Unless set, it does where the model shows that it can judge."""
+    """Whether the model's choice of events counts. Unless set, it does except for a small model or a thoughtless one."""
 
-    version = 3
+    version = 4
     needs = needs("snippets clusters topic window l k")
     follows = AFTER_POOL
     prompt_file = Path(__file__).with_name("cascade.txt")
@@ -72,7 +74,8 @@ class Cascade(Strategy):
         extracts = extracted_milestones(pool, given.sentences)
         if not extracts:
             return table([], MILESTONES)
-        written = self._chosen_and_worded(given, pool[: max(self.events, _EVENTS_FOR_EACH_DATE * given.dates)])
+        shown = max(self.events, (given.sentences + _SPARE_EVENTS_FOR_EACH_DATE) * given.dates)
+        written = self._chosen_and_worded(given, pool[:shown])
         if written is None:
             given.counts["choices_left_to_editorial"] += 1
             written = _worded(given, pool, extracts)
@@ -84,8 +87,8 @@ class Cascade(Strategy):
 
     def _chosen_and_worded(self, given: Given, pool: list[Row]) -> list[Row] | None:
         """Gives the model's own timeline, or None if its choice of events is not to be used."""
-        if self.model_chooses is None and given.model.identity.model == DEFAULT_MODEL:
-            log.warning(f"{given.topic}: the default model can't judge importance, so it only words editorial's events")
+        if self.model_chooses is None and _is_small(given.model.identity.model):
+            _distrust(given, "is too small to judge importance")
             return None
         if self.model_chooses is False:
             return None
@@ -96,7 +99,8 @@ class Cascade(Strategy):
             pages = _pages(given, events, max(enough, len(events) // 3), _choosing, by_day=False)
             replies = given.model.ask([_choosing(given, page) for page in pages])
             picks = [_picks(page, reply["events"] if reply else []) for page, reply in zip(pages, replies, strict=True)]
-            if must_judge and not _can_judge(given, pages, picks):
+            if must_judge and _takes_in_order(pages, picks):
+                _distrust(given, "takes events in the order listed")
                 return None
             # A page that got no answer keeps its best events by rank.
             kept = [own or _best(page.events)[: page.count] for page, own in zip(pages, picks, strict=True)]
@@ -106,7 +110,8 @@ class Cascade(Strategy):
         pages = _pages(given, events, given.dates, _writing, by_day=True)
         replies = [reply["entries"] if reply else [] for reply in given.model.ask([_writing(given, p) for p in pages])]
         numbers = [[n for entry in entries for n in entry["events"][:1]] for entries in replies]
-        if must_judge and not _can_judge(given, pages, [*map(_picks, pages, numbers)]):
+        if must_judge and _takes_in_order(pages, [*map(_picks, pages, numbers)]):
+            _distrust(given, "takes events in the order listed")
             return None
         return written_milestones(
             given, [(page.events, own[: page.count]) for page, own in zip(pages, replies, strict=True)]
@@ -143,7 +148,7 @@ def _choosing(given: Given, page: _Page) -> Question:
 def _writing(given: Given, page: _Page) -> Question:
     """Asks for the entries of a page's most important days."""
     k = given.sentences
-    length = "one sentence" if k == 1 else f"up to {k} sentences, each on another fact of that day, the main one first"
+    length = "one sentence" if k == 1 else _SEVERAL.format(k)
     entry = schema.record(events=schema.array({"type": "integer"}, 1, k + 2), day=schema.TEXT, text=schema.TEXT)
     reply = schema.record(entries=schema.array(entry, 1, page.count))
     return _question(given, page, _WRITE.replace("$length", length), reply, 40 + page.count * (45 + 45 * k))
@@ -185,25 +190,22 @@ def _picks(page: _Page, numbers: list[int]) -> list[Listed]:
     return [page.events[n - 1] for n in dict.fromkeys(numbers) if 1 <= n <= len(page.events)][: page.count]
 
 
-def _can_judge(given: Given, pages: list[_Page], picks: list[list[Listed]]) -> bool:
-    """Tests whether the model chose by importance, and warns if it didn't.
+def _is_small(model: str) -> bool:
+    """Says whether a model's name gives it too few parameters to judge importance, as "granite-3.3-2b" does."""
+    sizes = [float(n) / (1000 if unit in "mM" else 1) for n, unit in _SIZE.findall(model)]
+    return bool(sizes) and max(sizes) < _FEWEST_BILLIONS
 
-    The pool's ranking is far better than chance, and the model is not shown it. So a model that can judge mostly
-    picks events that outrank those it leaves. One that guesses, or takes the list in order, does so half of the time.
-    """
-    wins, in_order, chosen = [], 0, sum(map(len, picks))
+
+def _takes_in_order(pages: list[_Page], picks: list[list[Listed]]) -> bool:
+    """Says whether most of a model's picks are simply the first days of their page, which is how a weak model fails."""
+    in_order = 0
     for page, own in zip(pages, picks, strict=True):
-        left = [each for each in page.events if each not in own]
-        wins += [pick.rank < other.rank for pick in own for other in left]
         days = sorted({each.day for each in page.events})
-        in_order += len(own) * (len(days) > len(own) + 1 and all(each.day in days[: len(own)] for each in own))
-    is_telling = chosen >= _FEWEST_TO_TELL and len(wins) >= 1.2 * chosen**2 / len(pages)
-    if 3 <= chosen < 2 * in_order:
-        fault = "takes events in the order listed"
-    elif is_telling and np.mean(wins) < _LEAST_AGREEMENT:
-        fault = "chooses events little better than chance"
-    else:
-        return True
-    advice = "To trust it all the same, set milestones.model_chooses=true"
-    log.warning(f"{given.topic}: the model {fault}, so it only words editorial's events. {advice}")
-    return False
+        if len(days) > len(own) + 1 and all(each.day in days[: len(own)] for each in own):
+            in_order += len(own)
+    return _FEWEST_TO_TELL <= sum(map(len, picks)) < 2 * in_order
+
+
+def _distrust(given: Given, reason: str) -> None:
+    advice = "To let it choose all the same, set milestones.model_chooses=true"
+    log.warning(f"{given.topic}: the model {reason}, so it only words editorial's events. {advice}")

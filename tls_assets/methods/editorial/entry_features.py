@@ -24,6 +24,8 @@ _SHAPES = {
     "odd start": r"^[^\w\"“'‘]|^[^(]*\)|^\w{1,2}\W*$",
     "open bracket": r"\([^)]*$",
     "number": r"\d",
+    "weekday and year": r"day,? [A-Z]\w+\.? \d\d?, \d{4}",
+    "explains": r"^(?:Why|How|What|Who)\b",
     "capitals": r"\b[A-Z]{5,}\b",
     "this period": r"\b[Tt]his (?:week|month|year)\b",
     "ahead": r"\b(?:will|expected|tomorrow|next (?:week|month)|due to|set to|prepar\w+|ahead of)\b",
@@ -79,11 +81,14 @@ def _form(sentence: Parsed, kind: str) -> Iterator[str]:
     yield f"{title}{c.tense} {'passive' if c.is_passive else 'state' if c.word(c.action) in english.BE else 'active'}"
     yield f"names {_band(sum(c.capitalised[1:]), 1, 2, 3, 5, 8)}"
     yield from (f"has {place}" for place in sorted(set(c.places)))
+    if c.is_denied:
+        yield "denied"
     if kind != "title" and _runs_on(c):
         yield "runs on"
     # Outside headlines and chronologies, only a caption tells an action in the present.
     if not title and c.tense == "present" and c.word(c.action) not in _NO_ACTION:
         yield f"narrating, heading {bool(sentence.days_in('heading'))}, attributed {'attribution' in c.places}"
+        yield f"narrating, length {_band(len(c.words), 12, 20)}"
         yield f"narrating, dated {bool(sentence.days_in('main', 'loose', 'side'))}"
     subject = c.words[c.subject : c.verb]
     names = sum(c.capitalised[c.subject + (c.subject == 0 and len(subject) > 1) : c.verb])

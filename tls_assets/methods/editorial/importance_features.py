@@ -19,6 +19,7 @@ _SEAM = r"[,;:()–—]|\b(?:after|before|when|since|until|who|which|where|follo
 _PAST_TENSE = r"ed\b|\b(?:was|were|had|won|lost|became|took|left|began|fell|gave|met|shot|found|quit|sank|struck)\b"
 _MOST_VOTERS, _SHORTEST_CLAUSE, _LEAST_LIKENESS = 8000, 18, 0.22
 _SPANS = ((0, 0), (1, 1), (2, 7), (-7, -2), (8, 45), (-45, -8), (-180, 180))
+_ARTICLES_COMPARED = (8, 40)
 _WORDING = (*TURNING_POINT.groupindex, "turning point", "in main clause", "at main verb", "denied", "quotation")
 
 
@@ -27,6 +28,7 @@ def importance_features(parsed: ParsedStory, events: Events) -> Features:
     story = parsed.story
     shared = _of_events(story, events) | _recollections(story, events) | _of_days(story, events.days)
     features = {name: values[events.event] for name, values in shared.items()} | _of_sentences(story, events)
+    features |= _new_words(story, events)
     wording = [_wording(parsed[row]) if story.is_english[row] else {} for row in events.rows.tolist()]
     features |= {name: np.array([each.get(name, 0.0) for each in wording]) for name in _WORDING}
     # Among few candidates a feature hardly varies, and its small differences must not be blown up.
@@ -65,10 +67,34 @@ def _of_sentences(story: Story, events: Events) -> Features:
     }
 
 
+def _new_words(story: Story, events: Events) -> Features:
+    """Measures the sharpest rise of any of a sentence's words, from the articles before its day to those after.
+
+    A turning point brings words into the story that then stay, such as "engagement" or the name of a successor.
+    """
+    held = story.in_articles(np.flatnonzero(story.names_story)).tocoo()
+    articles, words = held.shape[0], story.present[events.rows].tocoo()
+    uses = np.sort(held.col.astype(np.int64) * articles + held.row)
+    word = words.col.astype(np.int64) * articles
+    middle = np.searchsorted(story.article_published, events.days[events.event])[words.row]
+    features = {}
+    for span in _ARTICLES_COMPARED:
+        first, last = (middle - span).clip(0), (middle + span).clip(max=articles)
+        before, after = np.diff(np.searchsorted(uses, word + np.stack([first, middle, last])), axis=0)
+        rate = (before + 0.5 + 2 * (before + after) / (last - first)) / (middle - first + 3)
+        expected, seen = rate * (last - middle) + 1e-9, after + 1e-9
+        # This is the log of a Poisson likelihood ratio.
+        surprise = np.where((after > 1) & (seen > expected), seen * np.log(seen / expected) - seen + expected, 0)
+        highest = np.zeros(len(events.rows))
+        np.maximum.at(highest, words.row, np.log1p(surprise))
+        features[f"new word over {span} articles"] = highest
+    return features
+
+
 def _wording(sentence: Parsed) -> dict[str, float]:
     """Finds a sentence's phrases for turning points. One in a side clause counts less, as it is often background."""
     clauses, found = sentence.clauses, {"quotation": float('"' in sentence.text or "“" in sentence.text)}
-    found["denied"] = not {"not", "never"}.isdisjoint(clauses.words[clauses.verb : clauses.action + 2])
+    found["denied"] = clauses.is_denied
     for phrase in TURNING_POINT.finditer(sentence.text.lower()):
         word, kind = clauses.word_at(phrase.start()), str(phrase.lastgroup)
         is_main = clauses.places[word] in ("main", "reported")

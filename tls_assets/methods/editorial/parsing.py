@@ -143,8 +143,7 @@ class ParsedStory:
         if row not in self._parsed:
             story = self.story
             # The snippets hold no tags for a headline.
-            is_tagged = row >= self.opening(row).start
-            tagged = story.named_times(row) if is_tagged else None
+            tagged = None if story.is_title[row] else story.named_times(row)
             self._parsed[row] = parse(story.texts[row], as_date(story.published[row]), tagged)
         return self._parsed[row]
 

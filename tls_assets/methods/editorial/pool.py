@@ -35,7 +35,7 @@ class Pool(Strategy):
 
     strategy: Literal["events"] = "events"
 
-    version = 4
+    version = 5
     needs = needs("snippets embeddings keywords window")
     follows = {"snippets": ("sentences",), "embeddings": ("words",)}  # noqa: RUF012
     tuned_on = frozenset((WEIGHTS / "tuned-on.txt").read_text().split())
@@ -60,7 +60,7 @@ def find_events(given: Given, copies: pl.DataFrame, marks: set[str]) -> tuple[Pa
     kept = given["snippets"]["article_id"].is_in(originals.implode()) & ~is_furniture(given["snippets"], copies)
     tables = {name: given[name].filter(kept) for name in ("snippets", "embeddings")}
     story = Story(replace(given, inputs={**given.inputs, **tables}))
-    if not story.present.nnz:
+    if story.texts.is_empty():
         return None
     parsed = ParsedStory(story)
     candidates = find_candidates(parsed, EntryClassifier(shipped("entries"), marks))

@@ -19,10 +19,11 @@ class Story(Collection):
     def __init__(self, given: Given) -> None:
         super().__init__(given)
         self.keywords = given.keywords
-        self.vocabulary: np.ndarray = self._terms.explode().drop_nulls().unique().sort().to_numpy()
+        self.vocabulary: np.ndarray = self._terms.explode().fill_null(0).unique().sort().to_numpy()
         self.present = self.word_matrix(self._terms)
         """Sentences by words: 1 where the sentence holds the word."""
         self.is_english: np.ndarray = self._frame["language"].fill_null("en").eq("en").to_numpy()
+        self.is_title: np.ndarray = self._frame["sentence"].is_null().to_numpy()
         self.snippet_ids: np.ndarray = self._frame["snippet_id"].to_numpy()
         self._times = self._frame["mentions"].list.join(" ").fill_null("")
 

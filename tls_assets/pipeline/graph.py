@@ -220,6 +220,10 @@ class Graph:
         if "corpus" in reads and self.recipes.task.cutoff:
             facts["cutoff"] = self.recipes.task.cutoff
             reads.add("cutoff")
+        if "window" in reads and (self.recipes.task.start or self.recipes.task.end):
+            # A window that a user has chosen limits the entries. Only the papers' protocol hides articles by it.
+            facts["all_articles"] = True
+            reads.add("all_articles")
         return Inputs(
             {name: fact for name, fact in facts.items() if name in reads},
             {name: file for name, file in imported.items() if name in reads},

@@ -21,7 +21,7 @@ _KINDS = {
     "topic": "keywords",
     "examples": "other topics",
     "files": "the system's files",
-    **dict.fromkeys(("window", "l", "k", "scored", "days", "cutoff"), "task"),
+    **dict.fromkeys(("window", "l", "k", "scored", "days", "cutoff", "all_articles"), "task"),
     "chronology": "edits",
 }
 

@@ -82,6 +82,7 @@ class Clust(Strategy):
                 "snippet_ids": collection.ids(self._candidates(collection, events[n])),
             }
             for n in np.lexsort((-ties, -scores))
+            if self.news_tls or collection.start <= events[n].day <= collection.end
         )
 
     def _candidates(self, collection: Collection, event: _Event) -> np.ndarray:

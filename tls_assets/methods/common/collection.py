@@ -83,9 +83,10 @@ class Collection:
     """The sentences and titles of a task's articles, one row each, in order of publication. Days are day numbers."""
 
     def __init__(self, given: Given, mentions: Mentions = "all", *, whole: bool = False) -> None:
-        """Takes the articles published in the task's window, or all of the topic's if `whole`."""
+        """Takes the articles published in the task's window, or all if `whole` or if a user chose the window."""
         self.start, self.end = map(as_day, given.window)
         published = given["snippets"]["published"].to_physical().to_numpy()
+        whole = whole or "all_articles" in given.inputs
         first, last = (0, len(published)) if whole else np.searchsorted(published, [self.start, self.end + 1]).tolist()
         self._frame = given["snippets"][first:last]
         self._terms = given["embeddings"]["terms"][first:last]

@@ -59,14 +59,14 @@ def find_candidates(parsed: ParsedStory, classifier: EntryClassifier) -> list[Ca
 def _promising(story: Story) -> np.ndarray:
     """Picks the rows to parse: openings and dated sentences that are close to the story, from quiet days above all."""
     rows, days = story.mentions
-    is_past = (days <= story.published[rows]) & (days >= story.start)
+    is_past = (days <= story.published[rows]) & (days >= story.start) & (days <= story.end)
     day = story.published.copy()
     day[rows[is_past]] = days[is_past]
     is_dated = np.bincount(rows[is_past], minlength=len(day)) > 0
     place = np.where(story.position < _DEEPEST, 1 / (1 + story.position.clip(0)), 0)
     closeness = 0.1 + story.names_story + np.sqrt(story.relevance[story.article]) / 2
     promise = (place + 0.7 * is_dated) * closeness
-    rows = np.flatnonzero(promise)
+    rows = np.flatnonzero(promise * (day >= story.start) * (day <= story.end))
     texts = story.texts.gather(rows)
     promise[rows] *= np.where(texts.str.to_lowercase().str.contains(TURNING_POINT.pattern), _IF_TURNING_POINT, 1)
     promise[rows] *= np.where(texts.str.contains(_TALK), _IF_TALK, 1)

@@ -42,7 +42,7 @@ _TITLES = frozenset(("mr", "mrs", "ms", "dr", "gen", "lord", "sir", "judge"))
 def entry_features(parsed: ParsedStory, row: int, day: int) -> list[str]:
     """Lists the features of the sentence in a row, as an entry of that day."""
     sentence = parsed[row]
-    position = -1 if parsed.is_headline(row) else int(parsed.story.position[row])
+    position = -1 if parsed.is_headline(row) else 0 if sentence.opens_post else int(parsed.story.position[row])
     kind = "title" if position < 0 else "lead" if sentence is parsed.lead(row) else "body"
     dating = _dating(sentence, day)
     found = [f"position {_band(position, 0, 1, 2, 3, 5, 10)}", f"kind {kind}", f"{kind} {dating}"]

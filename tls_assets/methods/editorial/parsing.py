@@ -55,6 +55,8 @@ class Parsed:
     text: str
     clauses: Clauses
     times: list[Time]
+    opens_post: bool
+    """Whether a time stamp stands before it, as in a live blog."""
 
     def days_in(self, *places: str) -> list[int]:
         """Lists the days that the sentence names in these kinds of clause."""
@@ -97,9 +99,10 @@ def parse(sentence: str, published: date, tagged: tuple[str, ...] | None = None)
         place = _place(clauses, word, (published - day).days if day else None, text[end : end + 2] in ("'s", "’s"))
         times.append(Time(as_day(day) if day else None, place, word))
     # A chronology puts the day before the sentence. A time stamp or a caption there says nothing of the event.
-    if heading and len(heading) < _LONGEST_HEADING and not _CLOCK.search(heading):
+    is_stamped = bool(_CLOCK.search(heading))
+    if heading and len(heading) < _LONGEST_HEADING and not is_stamped:
         times += [Time(as_day(day), "heading", 0) for _, day in mentions_in(heading) if day]
-    return Parsed(text, clauses, times)
+    return Parsed(text, clauses, times, is_stamped)
 
 
 def _day_in_article(day: date | None, tagged: tuple[str, ...] | None) -> date | None:
@@ -157,7 +160,9 @@ class ParsedStory:
         return range(self._bodies[article], self._ends_of_openings[article])
 
     def lead(self, row: int) -> Parsed | None:
-        """Finds the first sentence of this row's article that is no caption, heading or fragment."""
+        """Finds the first sentence of this row's article that is no caption or fragment. A blog's post leads itself."""
+        if self[row].opens_post:
+            return self[row]
         article = int(self.story.article[row])
         if article not in self._leads:
             opening = (self[each] for each in self.opening(row))

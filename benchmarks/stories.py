@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import date
 from functools import cache
-from pathlib import Path
 
 import polars as pl
+from set_aside import ASIDE, ENTITIES, HERE
 from shared import data
 
 from tls_assets.corpus.articles import read_articles
@@ -22,14 +22,7 @@ from tls_assets.methods.strategy import Given
 
 _WIKINEWS_ASIDE = {"iran": ["iran", "soleimani"], "biden": ["biden"], "india": ["india"], "navalny": ["navalny"]}
 _WIKINEWS = {"covid": ["covid-19", "coronavirus", "sars-cov-2"], "trump": ["trump"], "police": ["police"], "rest": []}
-ENTITIES = ("entities", "entities-large", "entities-varied")
-SET_ASIDE = {
-    *("egypt", "haiti", "mj"),
-    *("Chris_Brown", "Dominique_Strauss-Kahn", "Hassan_Rouhani", "John_Boehner", "Nawaz_Sharif", "Steve_Jobs"),
-    *("Lance_Armstrong", "Marco_Rubio"),
-}
-"""Every third topic by name of T17, and of the first 17 of ENTITIES, and two of the four varied ones."""
-HERE = Path(__file__).parent
+SET_ASIDE = {topic for topics in ASIDE.values() for topic in topics}
 
 
 @cache

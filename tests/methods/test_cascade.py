@@ -1,5 +1,4 @@
 import random
-import re
 from datetime import date, timedelta
 
 import pytest
@@ -30,6 +29,19 @@ ARREST = "Police arrested Ivo Marl, the owner of the ferry that sank off Keld."
         (ARREST, "The ferry sank off Keld.", False),
         (ARREST, "Ivo Marl, the owner of the ferry, was convicted.", False),
         ("Police arrested the owner of the ferry.", "The ferry sank.", False),
+        (ARREST, "Police shot Ivo Marl, the owner of the ferry.", False),
+        (ARREST, "Police praised Ivo Marl, the owner of the ferry.", False),
+        (ARREST, "Police arrested Ivo Marl, the owner of the ferry, for murder.", False),
+        (ARREST, "Police arrested the owner of the ferry that sank off Keld, Ivo Marl, at his country house.", False),
+        (
+            f"{ARREST[:-1]} in a storm, killing 14 people.",
+            "The ferry sank off Keld in a storm, killing 14 people.",
+            False,
+        ),
+        ("Prosecutors alleged that Marl forged the papers.", "Marl forged the papers.", False),
+        ("Prosecutors alleged that Marl forged the papers.", "Marl allegedly forged the papers.", True),
+        ("Marl was charged with forging the papers.", "Marl forged the papers.", False),
+        ("The United States sent twenty-four divers to Keld.", "The US sent 24 divers to Keld.", True),
         ("A jury found Marl guilty of fraud.", "A jury convicted Marl of fraud.", True),
         ("The minister did not resign over the ferry.", "The minister resigned over the ferry.", False),
         ("The minister is expected to resign over the ferry.", "The minister resigned over the ferry.", False),
@@ -161,22 +173,25 @@ class TestOnALongStory:
         assert tls.one("SELECT count(*) FROM milestones WHERE origin = 'generated'") == 90
 
     @pytest.mark.parametrize("context", [32_000, 1500])
-    @pytest.mark.parametrize(
-        "order",
-        [list, lambda events: sorted(events, key=lambda event: (not re.search("red the [b-k]", event[2]), event[2]))],
-        ids=["in order", "by chance"],
-    )
-    def test_a_model_that_cannot_judge_only_words_editorials_events(self, tls, server, cascade, order, context):
+    def test_a_model_that_takes_the_list_in_order_only_words_editorials_events(self, tls, server, cascade, context):
         tls.compute("editorial", NO_JUDGE, "task.dates=10", name="extractive")
-        server.script = self.picking(order)
+        server.script = self.picking(list)
         with logged_warnings() as warnings:
             cascade("task.dates=10", f"generator.context={context}")
         assert any("only words editorial's events" in warning for warning in warnings)
         told = "SELECT date, text FROM timelines WHERE experiment = '{}' ORDER BY date"
         assert tls.sql(told.format("e")) == tls.sql(told.format("extractive"))
 
-    def test_the_default_model_is_not_asked_to_choose(self, tls, server, cascade):
-        server.names.add(DEFAULT_MODEL)
-        cascade("task.dates=8", f"generator.model={DEFAULT_MODEL}")
+    def test_a_choice_that_differs_from_the_pools_ranking_stands(self, tls, server, cascade):
+        server.script = self.picking(lambda events: [event for event in events if "toured" in event[2]][::7])
+        cascade("task.dates=10")
+        assert tls.one("SELECT count(*) FROM timelines WHERE text LIKE '%toured%'") == 10
+
+    @pytest.mark.parametrize(
+        ("model", "listed"), [(DEFAULT_MODEL, 8), ("llama3.2:3b", 8), ("Qwen3-30B-A3B", 100), ("gpt-4o-mini", 100)]
+    )
+    def test_a_small_model_is_not_asked_to_choose(self, tls, server, cascade, model, listed):
+        server.names.add(model)
+        cascade("task.dates=8", f"generator.model={model}")
         assert sum(len(answer(body)["entries"]) for body in server.requests) == 8
-        assert sum(len(listed_events(body)) for body in server.requests) == 8
+        assert sum(len(listed_events(body)) for body in server.requests) == listed

@@ -236,6 +236,38 @@ def test_a_live_blog_is_told_by_its_event():
     assert timeline[date(2022, 9, 6)] == ["Firefighters called off the search of the mill."]
 
 
+def test_headlines_that_are_sentences_are_dated_like_any_other():
+    rows = [(day, text, None) for day, _, text in one_a_day()[:4]]
+    assert [*summary(rows)] == [FIRST_DAY + timedelta(n) for n in (0, 3, 6, 9)]
+
+
+def test_articles_that_tell_no_event_still_give_a_doubtful_entry():
+    timeline = tls_assets.summarize([{"date": "2022-09-05", "text": "A one."}])
+    assert timeline.assessments[FIRST_DAY].doubtful
+
+
+@pytest.mark.parametrize(
+    "caption",
+    [
+        "In this aerial photo taken on Tuesday, fire destroys the Varne mill.",
+        "The burnt roof of the mill is seen in Varne on Tuesday.",
+        "Photo: Mayor Aldo Renn laid a wreath at the mill on Tuesday.",
+        "Mayor Aldo Renn, left, laid a wreath at the mill on Tuesday.",
+        "Mayor Aldo Renn laid a wreath at the mill on Tuesday and",
+    ],
+)
+def test_a_caption_or_a_fragment_is_never_an_entry(caption):
+    timeline = summary([("2022-09-06", None, f"The mill has always mattered to Varne.\n\n{caption}"), *MILL])
+    assert date(2022, 9, 6) not in timeline
+
+
+def test_in_another_language_a_credit_or_a_note_is_no_entry():
+    text = "{}\n\nDie Feuerwehr hat den Brand in der alten Mühle nach zwei Tagen gelöscht."
+    for first_line in ("Foto: Ines Toft", "(neu: Reaktion des Bürgermeisters)"):
+        timeline = tls_assets.summarize([{"date": "2022-09-05", "text": text.format(first_line)}], language="de")
+        assert timeline == {FIRST_DAY: [text.split("\n")[-1]]}
+
+
 def test_a_follow_up_keeps_its_own_day():
     text = (
         "Investigators are examining a mill that burned on Tuesday. The mill burned at 6:40 a.m. Tuesday, police said."

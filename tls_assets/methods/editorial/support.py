@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
+from itertools import pairwise
 
-from tls_assets.methods.editorial.meanings import meaning
+from tls_assets.methods.editorial.meanings import TURNING_POINT, meaning
 from tls_assets.methods.editorial.words import stems
 from tls_assets.text import english
 from tls_assets.text.clauses import Clauses
@@ -23,11 +24,18 @@ _NUMBER = re.compile(
     rf"\d+(?:[.,]\d+)*|\b(?:{'|'.join(word for word in _SPELLED if len(word) > 2)})(?=s?\b)"
     r"|(?:(?<=\d)|(?<=\d ))(?:m|bn|tn)\b"
 )
+_COMPOUND = re.compile(rf"\b(twenty|{_TENS.replace(' ', '|')})-(one|two|three|four|five|six|seven|eight|nine)\b")
 _WORD = re.compile(r"[^\W\d_]+")
-_LEAST_SHARED, _FEWEST_FROM_A_SIDE_CLAUSE = 0.7, 4
+_WORDS_FOR_EACH_NEW_ONE, _FEWEST_FROM_A_SIDE_CLAUSE = 5, 4
 _NEGATIONS = frozenset(("not", "never", "no", "without", "didn't", "wasn't", "hasn't", "won't", "cannot"))
 _DOUBTS = _NEGATIONS | {"will", "would", "may", "might", "could", "should", "to", "if", "whether", "allegedly"}
-_DENIALS = frozenset(("denied", "denies", "deny", "denying"))
+_CLAIMS = frozenset(
+    stems("deny denial allege allegation accuse claim suspect suspicion rumour rumor threaten demand urge")
+)
+_CRIMES = frozenset(
+    stems("murder manslaughter rape fraud bribe bribery corruption theft steal stole abuse assault drunk")
+)
+_LIGHT_VERBS = english.REPORTING | {"gave", "made", "took", "held", "broke", "granted", "attended", "began", "became"}
 _OLDER = english.RELATIVES | {"that", "since", "before"}
 _SPANS = frozenset(("day", "days", "week", "weeks", "month", "months", "year", "years"))
 _SAME_DEED = [
@@ -45,32 +53,67 @@ _SAME_DEED = [
         "charged indicted indictment",
         "released freed",
         "sank sinks sinking sunk",
+        "met meet meeting talks",
+        "began begin begun started opened launched",
+        "testified testimony evidence",
+        "married marriage wedding wed",
+        "found discovered located",
     )
 ]
 
 
-def supporting(text: str, sources: Mapping[int, str], topic: str, *, is_english: bool = True) -> list[int]:
+def supporting(
+    text: str, sources: Mapping[int, str], topic: str, *, is_english: bool = True, is_earlier: bool = False
+) -> list[int]:
     """Finds the sources that a written sentence rests on, the main one first. It finds none if they don't support it.
 
-    They must hold the sentence's names and numbers, and most of its words. In English they must also tell its deed.
+    They must hold the sentence's names and numbers, and nearly all its words. In English they must also tell its deed
+    as their news. An entry that `is_earlier` than their event may tell their background.
     """
     told = " ".join(sources.values())
-    words, held = set(stems(text)), set(stems(f"{told} {topic}"))
-    if not words or len(words & held) < _LEAST_SHARED * len(words):
-        return []
-    if not _numbers(text) <= _numbers(told) or (is_english and not _has_names(text, f"{told} {topic}")):
-        return []
-    if is_english and not _tells_deed(Clauses(text), [*map(Clauses, sources.values())]):
+    words, known = set(stems(text)), _with_abbreviations(f"{told} {topic}")
+    if not words or _adds_detail(text, known, is_english=is_english) or not _numbers(text) <= _numbers(told):
         return []
     found, left = [], {n: words & set(stems(source)) for n, source in sources.items()}
     while left[best := max(left, key=lambda n: len(left[n]))]:
         found.append(best)
         left = {n: shared - left[best] for n, shared in left.items()}
-    return found
+    if not found or not is_english:
+        return found
+    parsed = {n: Clauses(sources[n]) for n in dict.fromkeys([*found, *sources])}
+    witnesses = _witnesses(Clauses(text), parsed, is_earlier) if _has_names(text, known) else []
+    return list(dict.fromkeys([*found, *witnesses[:1]])) if witnesses else []
+
+
+def _with_abbreviations(text: str) -> str:
+    """Adds the initials of each name of several words, so that "United States" supports "US"."""
+    names = re.findall(r"[A-Z][a-z]+(?: [A-Z][a-z]+)+", text.replace("The ", ""))
+    return " ".join([text, *("".join(word[0] for word in name.split()) for name in names)])
+
+
+def _synonyms(words: set[str]) -> set[str]:
+    return words.union(*(alike for alike in _SAME_DEED if words & alike))
+
+
+def _adds_detail(text: str, known: str, *, is_english: bool) -> bool:
+    """Says whether a sentence has words that its sources lack: many, two in a row, or a grave one such as "murder"."""
+    held = _synonyms(set(stems(known)))
+    # Other languages have no stemmer here, so the start of a word stands for its stem.
+    starts = {word[:5] for word in held}
+    words = [word for word in _WORD.findall(text.lower()) if stems(word) and word not in _SPELLED]
+    is_new = [stems(word)[0] not in held and stems(word)[0][:5] not in starts for word in words]
+    if sum(is_new) > max(1, len(words) // (_WORDS_FOR_EACH_NEW_ONE if is_english else 3)):
+        return True
+    new = [word for word, flag in zip(words, is_new, strict=True) if flag]
+    is_grave = (
+        meaning(word) == "turning point" or TURNING_POINT.match(word) or stems(word)[0] in _CRIMES for word in new
+    )
+    return is_english and (any(map(all, pairwise(is_new))) or any(is_grave))
 
 
 def _numbers(text: str) -> set[str]:
-    return {_SPELLED.get(found, found.replace(",", "")) for found in _NUMBER.findall(text.lower())}
+    text = _COMPOUND.sub(lambda parts: str(int(_SPELLED[parts[1]]) + int(_SPELLED.get(parts[2], 1))), text.lower())
+    return {_SPELLED.get(found, found.replace(",", "")) for found in _NUMBER.findall(text)}
 
 
 def _has_names(text: str, told: str) -> bool:
@@ -86,18 +129,23 @@ def _has_names(text: str, told: str) -> bool:
     )
 
 
-def _tells_deed(entry: Clauses, sources: list[Clauses]) -> bool:
-    """Says whether a source states what the entry's main verb says, as its own news and with the same certainty."""
-    if not _NEGATIONS.isdisjoint(entry.words) and all(_DOUBTS.isdisjoint(each.words) for each in sources):
-        return False
-    verb = entry.word(entry.action)
-    own = set(stems(verb))
-    alike = own.union(*(words for words in _SAME_DEED if own & words))
-    places = [(each, n) for each in sources for n, word in enumerate(each.words) if alike.intersection(stems(word))]
+def _witnesses(entry: Clauses, sources: dict[int, Clauses], is_earlier: bool) -> list[int]:
+    """Finds the sources that state what the entry's main verb says, as their news and with the same certainty."""
+    if not _NEGATIONS.isdisjoint(entry.words) and all(_DOUBTS.isdisjoint(each.words) for each in sources.values()):
+        return []
+    verb, main = entry.word(entry.action), next(iter(sources))
+    alike = _synonyms(set(stems(verb)))
+    places = [(n, at) for n in sources for at, word in enumerate(sources[n].words) if alike.intersection(stems(word))]
     if not places:
-        # A plain verb may stand for another, but an arrest or a verdict must be in the sources.
-        return meaning(verb) not in ("turning point", "decision") or not own
-    return any(_is_news(entry, source, n) and _agrees(entry, source, n) for source, n in places)
+        # A plain verb may stand for another, but not for an arrest or a verdict, nor they for it.
+        is_plain = not alike or verb in _LIGHT_VERBS or not (_is_decisive(entry) or _is_decisive(sources[main]))
+        return [main] if is_plain else []
+    stated = ((n, at) for n, at in places if is_earlier or _is_news(entry, sources[n], at))
+    return [n for n, at in stated if _agrees(entry, sources[n], at)]
+
+
+def _is_decisive(sentence: Clauses) -> bool:
+    return meaning(sentence.word(sentence.action)) in ("turning point", "decision")
 
 
 def _is_news(entry: Clauses, source: Clauses, n: int) -> bool:
@@ -105,19 +153,23 @@ def _is_news(entry: Clauses, source: Clauses, n: int) -> bool:
     if source.places[n] not in ("side", "loose"):
         return True
     joins = [at for at in range(n) if source.words[at] in _OLDER | english.SUBORDINATORS]
-    is_older = joins and (source.words[joins[-1]] in _OLDER or source.word(joins[-1] - 1) in _SPANS)
-    return len(stems(" ".join(entry.words))) >= _FEWEST_FROM_A_SIDE_CLAUSE + 2 * bool(is_older)
+    is_older = bool(joins) and (source.words[joins[-1]] in _OLDER or source.word(joins[-1] - 1) in _SPANS)
+    if is_older and _is_decisive(source) and n > source.action:
+        return False
+    return len(stems(" ".join(entry.words))) >= _FEWEST_FROM_A_SIDE_CLAUSE + 2 * is_older
 
 
 def _agrees(entry: Clauses, source: Clauses, n: int) -> bool:
-    """Says whether the entry keeps a source's "not", "will" or "denied" before this word, and who did it to whom."""
+    """Says whether the entry keeps a source's "not", "will" or "alleged" before this word, and who did it to whom."""
     before = source.words[max(0, n - 3) : n]
     while before and before[-1] in english.BE | {"have", "yet", "formally"}:
         before.pop()
-    is_doubted = not _DOUBTS.isdisjoint(before[-1:]) or (
-        source.places[n] != "side" and source.word(source.action) in _DENIALS and n > source.action
+    is_claimed = source.places[n] != "side" and any(
+        source.places[at] != "side" and _CLAIMS.intersection(stems(word)) for at, word in enumerate(source.words[:n])
     )
-    if is_doubted and (_DOUBTS | _DENIALS).isdisjoint(entry.words):
+    is_charge = before[-1:] in (["of"], ["with"]) and source.words[n].endswith("ing")
+    is_hedged = not _DOUBTS.isdisjoint(entry.words) or not _CLAIMS.isdisjoint(stems(" ".join(entry.words)))
+    if (is_claimed or is_charge or not _DOUBTS.isdisjoint(before[-1:])) and not is_hedged:
         return False
     if n != source.action or entry.is_passive != source.is_passive:
         return True

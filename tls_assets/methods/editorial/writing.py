@@ -107,7 +107,8 @@ def _checked(given: Given, sentences: list[str], day: date, cited: list[Listed],
     unsupported = int(not sentences)
     for sentence in sentences:
         text = trimmed(sentence, day, day) if is_english else sentence
-        if not (support := supporting(text, sources, given.topic, is_english=is_english)):
+        support = supporting(text, sources, given.topic, is_english=is_english, is_earlier=day < free[0].day)
+        if not support:
             unsupported += 1
             continue
         main = next((each for each in free if support[0] in each.shown), free[0])

@@ -1,85 +1,76 @@
-"""How many entries of `tls summarize` are publishable, on the stories set aside. Usage: blind_entries.py [FILE].
+"""Counts the publishable and the supported entries of the stories set aside, from a blind reading.
 
-The labels are in entries/blind.csv. Entries without one are written to FILE, with both methods' shuffled together,
-for a labeller who is not told which is which. Whole timelines follow them there, for marking repeats.
+Usage: blind_entries.py WORKSPACE [EARLIER], after editorial.py and earlier_editorial.py have filled those folders.
+
+The labels are in entries/blind.csv. Timelines that lack some are written to WORKSPACE/unread, shuffled and without
+their methods' names, for a reader who follows entries/rubric.md and entries/support.md.
 """
 
-import json
 import random
 import sys
-import time
 from collections import Counter
 from pathlib import Path
 
 import polars as pl
-from stories import stories
+from set_aside import HERE, INVENTED
 
 import tls_assets
-from tls_assets.methods.editorial.classifier import sentence_key
+from tls_assets.methods.editorial.folds import sentence_key
 from tls_assets.text.cleaning import for_reading
 
-METHODS = ("editorial", "cascade-extractive")
-OPENING_LETTERS = 420
+SOURCES = "SELECT experiment, dataset, topic, date, text, article_id, published, source FROM timeline_sources"
+LEADS = "SELECT DISTINCT article_id, text AS lead FROM snippets WHERE experiment = 'editorial-25' AND sentence = 0"
+DOUBTS = "SELECT experiment, topic, date, text, doubtful FROM timelines"
+LONGEST_LEAD = 260
 
-entries, seconds = [], Counter()
-for topic in stories(aside=True):
-    articles = topic.corpus.select(
-        "title", "text", date="published", url=pl.format("https://example.org/{}", pl.row_index())
+
+def entries_of(workspace: Path, earlier: Path | None) -> pl.DataFrame:
+    """Lists the entries of each timeline of 25, with their keys and the sentences that they cite."""
+    sources, leads, doubts = (tls_assets.sql(query, workspace=workspace) for query in (SOURCES, LEADS, DOUBTS))
+    if earlier:
+        sources = pl.concat([sources, pl.read_parquet(earlier / "timeline_sources.parquet").select(sources.columns)])
+    entries = (
+        sources.filter(pl.col("experiment").is_in(["editorial-25", "cascade-25", "earlier-25"]))
+        .join(leads.unique("article_id"), on="article_id", how="left")
+        .group_by("experiment", "dataset", "topic", "date", "text")
+        .agg(cited=pl.struct("published", "source", "lead").unique().sort())
+        .join(doubts, on=["experiment", "topic", "date", "text"], how="left")
+        .sort("experiment", "topic", "date")
     )
-    texts = dict(articles.select("url", "text").rows())
-    for method in METHODS:
-        started = time.process_time()
-        timeline = tls_assets.summarize(articles, topic.keywords, method=method)
-        # The first story pays for the imports.
-        seconds[method] += (time.process_time() - started) * bool(entries and entries[0]["story"] != topic.name)
-        told = ""
-        for day, (text,) in timeline.items():
-            source, told = timeline.sources[day][0], told + text
-            entries.append(
-                {
-                    "method": method,
-                    "story": topic.name,
-                    "day": day,
-                    "text": text,
-                    "key": sentence_key(text, day),
-                    # Whether it is a repeat depends on the entries before it.
-                    "key_in_timeline": sentence_key(f"timeline {told}", day),
-                    "doubtful": day in timeline.assessments and timeline.assessments[day].doubtful,
-                    "published": source.published,
-                    "as_written": for_reading(source.sentences[0]),
-                    "opening": " ".join(for_reading(texts[source.url][:OPENING_LETTERS]).split()),
-                }
-            )
+    keys = [sentence_key(name + text, day) for name, text, day in entries.select("experiment", "text", "date").rows()]
+    return entries.with_columns(key=pl.Series(keys))
 
-labels = dict(pl.read_csv(Path(__file__).with_name("entries") / "blind.csv", infer_schema=False).rows())
-if unlabelled := [each for each in entries if not {each["key"], each["key_in_timeline"]} <= labels.keys()]:
-    if sys.argv[1:]:
-        shown = ("key", "story", "day", "text", "published", "as_written", "opening")
-        alone = list(
-            {
-                each["key"]: {name: each[name] for name in shown} for each in entries if each["key"] not in labels
-            }.values()
-        )
-        timelines = pl.DataFrame(entries).partition_by("story", "method")
-        whole = [each.select("key_in_timeline", "story", "day", "text").to_dicts() for each in timelines]
-        for items in (alone, whole):
-            random.Random(0).shuffle(items)
-        Path(sys.argv[1]).write_text(json.dumps({"entries": alone, "timelines": whole}, default=str))
-    sys.exit(f"{len(unlabelled)} of {len(entries)} entries have no label.")
 
-for each in entries:
-    is_repeat = labels[each["key"]] == "publishable" and labels[each["key_in_timeline"]] == "repeat"
-    each["label"] = "repeat" if is_repeat else labels[each["key"]]
-ours = [each for each in entries if each["method"] == "editorial"]
-groups = {method: [each for each in entries if each["method"] == method] for method in METHODS} | {
-    "editorial, not doubtful": [each for each in ours if not each["doubtful"]],
-    "editorial, doubtful": [each for each in ours if each["doubtful"]],
-}
-groups |= {
-    f"{method}, Wikinews": [each for each in groups[method] if each["story"].startswith("wikinews")]
-    for method in METHODS
-}
-for name, group in groups.items():
-    counts = Counter(each["label"] for each in group).most_common()
-    print(f"{name}: {len(group)} entries:", ", ".join(f"{label} {n} ({n / len(group):.1%})" for label, n in counts))
-print(f"editorial took {seconds['editorial'] / seconds['cascade-extractive']:.2f} times cascade-extractive's CPU time.")
+def for_the_reader(timeline: pl.DataFrame) -> str:
+    """Writes out a timeline with each entry's cited sentences, and their articles' days and leads."""
+    lines = [f"\n==== A TIMELINE OF: {timeline['topic'][0]}"]
+    for key, day, text, cited in timeline.select("key", "date", "text", "cited").rows():
+        lines.append(f"\n{key[:6]} {day} {day:%a} {text}")
+        for each in cited:
+            lead = "" if each["lead"] in (None, each["source"]) else for_reading(each["lead"])[:LONGEST_LEAD]
+            lines.append(f"  cites (published {each['published']:%F %a}): {for_reading(each['source'])}")
+            lines += [f"    its lead: {lead}"] if lead and len(cited) <= 3 else []
+    return "\n".join(lines)
+
+
+def show(name: str, entries: pl.DataFrame) -> None:
+    shares = (f"{label} {n} ({n / len(entries):.1%})" for label, n in Counter(entries["label"]).most_common())
+    print(f"{name}: {len(entries)} entries: {', '.join(shares)}; supported {entries['supported'].mean():.1%}")
+
+
+if __name__ == "__main__":
+    workspace, earlier = Path(sys.argv[1]), Path(sys.argv[2]) if sys.argv[2:] else None
+    labels = pl.read_csv(HERE / "entries" / "blind.csv", schema_overrides={"key": pl.String, "supported": pl.Boolean})
+    entries = entries_of(workspace, earlier).join(labels, on="key", how="left", maintain_order="left")
+    if unread := [each for each in entries.partition_by("experiment", "topic") if each["label"].has_nulls()]:
+        random.Random(0).shuffle(unread)
+        (workspace / "unread").mkdir(exist_ok=True)
+        for n, timeline in enumerate(unread):
+            (workspace / "unread" / f"{n:02}.txt").write_text(for_the_reader(timeline), encoding="utf-8")
+        sys.exit(f"{entries['label'].null_count()} of {len(entries)} entries have no label.")
+    for (method,), own in entries.group_by("experiment", maintain_order=True):
+        real = own.filter(~pl.col("dataset").is_in([*INVENTED]))
+        show(method, real)
+        show("  invented", own.filter(pl.col("dataset").is_in([*INVENTED])))
+        for (is_doubtful,), part in real.drop_nulls("doubtful").sort("doubtful").group_by("doubtful"):
+            show("  doubtful" if is_doubtful else "  not doubtful", part)

@@ -8,14 +8,7 @@ from scripted import DEMO, demo_articles, write_topic
 
 import tls_assets
 from tls_assets.methods.common.collection import as_date
-from tls_assets.methods.editorial.classifier import (
-    FAULTS,
-    MILESTONE,
-    MINOR,
-    EntryClassifier,
-    Labelled,
-    train_classifier,
-)
+from tls_assets.methods.editorial.classifier import EntryClassifier
 from tls_assets.methods.editorial.parsing import parse
 
 THURSDAY = date(2022, 9, 8)
@@ -141,11 +134,10 @@ def test_the_day_of_a_sentences_own_event(sentence, days):
 
 
 def test_a_story_that_gave_labels_is_judged_without_them():
-    labels = [*FAULTS, MINOR, MILESTONE] * 4
-    labelled = [Labelled(f"s{n}", f"{n:010}", ["plain"], label) for n in range(6) for label in labels]
-    labelled += [Labelled(f"s{n}", f"{n:010}", ["mark"], FAULTS[0]) for n in (1, 2) for _ in range(3)]
-    stored = train_classifier(labelled + [Labelled("s0", f"{0:010}", ["mark"], MINOR)] * 200)
-    own, other = (EntryClassifier(stored, keys).chances(["mark"])[0] for keys in ([f"{0:010}"], []))
+    fond, wary = ([[weight, 0]] * 5 for weight in (900, -200))
+    members = [{"weights": wary, "left_out": "a b"}, {"weights": fond, "left_out": "c"}]
+    stored = {"features": ["mark"], "members": members}
+    own, other = (EntryClassifier(stored, marks).chances(["mark"])[0] for marks in (["b", "z"], ["z"]))
     assert own < 0.3 < 0.5 < other
 
 

@@ -40,7 +40,7 @@ EMBEDDINGS = pl.Schema(
         "shapes": pl.List(pl.UInt8),
     }
 )
-"""Each snippet as an encoder's vector, or as the ids of its terms."""
+"""Each snippet as an encoder's vector, or as the ids of its terms. Only earlier releases filled `shapes`."""
 EXAMPLES = pl.Schema(
     {
         "learner": pl.String(),
@@ -83,7 +83,10 @@ MILESTONES = pl.Schema(
         **_FOR_REVIEW,
     }
 )
-"""The sentences that tell each of the top clusters, and the snippets that they cite."""
+"""The sentences that tell each of the top clusters, and the snippets that they cite.
+
+Only earlier releases filled `merged_into`.
+"""
 TIMELINES = pl.Schema(
     {
         **_WHEN,

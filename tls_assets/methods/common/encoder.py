@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from tls_assets.llm.settings import DEFAULT_ENCODER
+from tls_assets.methods.conforming import conformed
 from tls_assets.methods.strategy import Given, Strategy, needs
 from tls_assets.methods.tables import EMBEDDINGS, table
 from tls_assets.period import Period
@@ -32,13 +33,9 @@ class Encoder(Strategy):
             return table([], EMBEDDINGS)
         rows = snippets.select("date", "precision", "text").iter_rows()
         dated = [f"{Period.of(day, precision).isoformat()}: {text}" for day, precision, text in rows]
-        return snippets.select(
-            "snippet_id",
-            vector=pl.Series(given.encode(snippets["text"].to_list())),
-            dated_vector=pl.Series(given.encode(dated)) if self.dated else None,
-            terms=None,
-            shapes=None,
-        ).cast(EMBEDDINGS)
+        vector = pl.Series(given.encode(snippets["text"].to_list()))
+        dated_vector = pl.Series(given.encode(dated)) if self.dated else None
+        return conformed(snippets.select("snippet_id", vector=vector, dated_vector=dated_vector), EMBEDDINGS)
 
 
 def dense(embeddings: pl.DataFrame, column: str = "vector") -> np.ndarray:

@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from tls_assets.errors import InputError
+from tls_assets.methods.conforming import conformed
 from tls_assets.methods.strategy import Strategy
 from tls_assets.methods.tables import EXAMPLES, RANKERS, table
 
@@ -17,9 +18,7 @@ def examples_table(learner: str, features: np.ndarray, labels: ArrayLike) -> pl.
     if not len(features):
         return table([], EXAMPLES)
     frame = pl.DataFrame({"features": features.astype(float), "label": np.asarray(labels, float)})
-    return frame.select(pl.lit(learner).alias("learner"), "features", "label", weight=1.0, word=None, story=None).cast(
-        EXAMPLES
-    )
+    return conformed(frame.with_columns(learner=pl.lit(learner), weight=1.0), EXAMPLES)
 
 
 def unit_columns(features: np.ndarray) -> np.ndarray:

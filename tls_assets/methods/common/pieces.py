@@ -1,4 +1,4 @@
-"""Sentences as the pieces between their spaces. Only the distinct ones need a look, and they are a fiftieth of all."""
+"""Splits sentences at their spaces, so that each distinct piece is processed once. They are a fiftieth of all."""
 
 from typing import Any
 
@@ -9,12 +9,14 @@ _SENTENCES_AT_ONCE = 50_000
 
 
 class Pieces:
+    """The distinct pieces of some sentences, and where each stands in them."""
+
     def __init__(self, texts: pl.Series) -> None:
         import pyarrow as pa
         import pyarrow.compute as pc
 
         self.distinct: Any = pa.array([], pa.large_string())
-        """In order of first appearance."""
+        """The distinct pieces, in order of first appearance."""
         self._parts = []
         for start in range(0, len(texts), _SENTENCES_AT_ONCE):
             split = pc.utf8_split_whitespace(texts[start : start + _SENTENCES_AT_ONCE].rechunk().to_arrow())

@@ -26,7 +26,7 @@ class Chosen:
 
     def is_open(self, milestone: Row) -> bool:
         """Says whether the milestone can still be added."""
-        if milestone["merged_into"] is not None or milestone["cluster_id"] in self._cluster_ids:
+        if milestone["cluster_id"] in self._cluster_ids:
             return False
         # July and its first day are stored as one date, and a date of the timeline has one precision.
         taken = self._periods.get(milestone["date"])

@@ -57,7 +57,7 @@ class Cascade(Strategy):
     events: int = Field(300, ge=1)
     """How many of the pool's events the model reads. A long timeline raises it to k + 2 times l."""
     model_chooses: bool | None = None
-    """Whether the model's choice of events counts. Unless set, it does except for a small model or a thoughtless one."""
+    """Whether the model's choice of events counts. Unless set, it does where the model is large and does choose."""
 
     version = 4
     needs = needs("snippets clusters topic window l k")
@@ -197,11 +197,11 @@ def _is_small(model: str) -> bool:
 
 
 def _takes_in_order(pages: list[_Page], picks: list[list[Listed]]) -> bool:
-    """Says whether most of a model's picks are simply the first days of their page, which is how a weak model fails."""
+    """Says whether most of a model's picks are simply the first days of their page, in the order listed."""
     in_order = 0
     for page, own in zip(pages, picks, strict=True):
         days = sorted({each.day for each in page.events})
-        if len(days) > len(own) + 1 and all(each.day in days[: len(own)] for each in own):
+        if own == sorted(own) and len(days) > len(own) + 1 and all(each.day in days[: len(own)] for each in own):
             in_order += len(own)
     return _FEWEST_TO_TELL <= sum(map(len, picks)) < 2 * in_order
 

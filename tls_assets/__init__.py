@@ -16,8 +16,8 @@ from tls_assets.api import (
 )
 from tls_assets.errors import InputError
 from tls_assets.progress import log_to_stderr
+from tls_assets.version import __version__ as __version__
 
-__version__ = "0.3.0"
 __all__ = [
     "InputError",
     "Strategy",

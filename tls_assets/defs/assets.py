@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import dagster as dg
 
-from tls_assets import __version__
 from tls_assets.defs import metadata
 from tls_assets.defs.partitions import PARTITIONS
 from tls_assets.defs.resources import Pipeline
 from tls_assets.defs.specs import code_version, stage
 from tls_assets.metrics.judge import UselessJudgeError
 from tls_assets.pipeline.run import Run
+from tls_assets.version import __version__
 
 log = logging.getLogger(__name__)
 

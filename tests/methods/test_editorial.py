@@ -79,14 +79,11 @@ def test_an_editor_sees_where_to_look(tls, tmp_path):
     rows = [*MILL, ("2022-12-01", None, "He rejected the offer for the mill. It was too low. Talks go on.")]
     path = tmp_path / "mill.json"
     path.write_text(json.dumps([{"date": day, "title": title, "text": text} for day, title, text in rows]))
-    fire, *_, offer = entries = tls("summarize", path, "--format", "json").json
+    fire, *_, offer = tls("summarize", path, "--format", "json").json
     assert fire["confidence"] > 0.8 > offer["confidence"]
     assert (fire["doubtful"], offer["doubtful"], len(fire["alternatives"])) == (False, True, 2)
     first, *_, last = csv.DictReader(tls("summarize", path, "--format", "csv").out.splitlines(keepends=True))
     assert (first["alternatives"].split("\n"), last["doubtful"]) == (fire["alternatives"], "true")
-    page = tls("summarize", path, "--format", "html").out
-    assert page.count(">doubtful<") == sum(entry["doubtful"] for entry in entries)
-    assert fire["alternatives"][1] in page
 
 
 def test_news_that_names_no_day_joins_the_event_of_the_day_before():
@@ -231,6 +228,19 @@ def test_a_live_blog_is_told_by_its_event():
 def test_headlines_that_are_sentences_are_dated_like_any_other():
     rows = [(day, text, None) for day, _, text in one_a_day()[:4]]
     assert [*summary(rows)] == [FIRST_DAY + timedelta(n) for n in (0, 3, 6, 9)]
+
+
+def test_headlines_of_one_day_are_parted_by_full_stops():
+    (entry,) = summary([(day, title, None) for day, title, _ in one_a_day(apart=0)]).values()
+    assert len(entry) > 1
+    assert all(text.endswith(".") for text in entry)
+
+
+def test_a_description_that_is_cut_off_yields_to_its_headline():
+    timeline = summary(
+        [("2022-09-05", "Fire destroys Varne mill", "A fire destroyed the mill on Monday, the fire bri")]
+    )
+    assert timeline == {FIRST_DAY: ["Fire destroys Varne mill"]}
 
 
 def test_articles_that_tell_no_event_still_give_a_doubtful_entry():

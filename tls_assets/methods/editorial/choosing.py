@@ -48,7 +48,7 @@ class Extracted(Strategy):
 
     strategy: Literal["trimmed"] = "trimmed"
 
-    version = 3
+    version = 4
     needs = needs("clusters k")
     follows = AFTER_POOL
 
@@ -71,7 +71,9 @@ def extracted_milestones(pool: list[Row], k: int) -> list[Row]:
             places = [each.place for each in entry if each.event is event]
             others = [each for each in by_day[event["date"]] if each not in entry][:_ALTERNATIVES]
             alternatives = [each.event["sentences"][each.place] for each in others]
-            milestones.append(extracted(event, places) | {"alternatives": alternatives})
+            # A headline needs a full stop where another sentence stands beside it.
+            texts = [f"{text}." if len(entry) > 1 and text[-1].isalnum() else text for text in event["sentences"]]
+            milestones.append(extracted(event | {"sentences": texts}, places) | {"alternatives": alternatives})
     return milestones
 
 

@@ -152,7 +152,9 @@ class ParsedStory:
 
     def is_headline(self, row: int) -> bool:
         """Says whether a row is a headline. An export of headlines alone gives each as its article's whole text."""
-        return bool(self.story.position[row] < 0) or (len(self.opening(row)) == 1 and self[row].text[-1:] != ".")
+        story, article = self.story, self.story.article[row]
+        is_whole_text = story.article_rows[article + 1] - story.article_rows[article] == 1
+        return bool(story.position[row] < 0 or (is_whole_text and self[row].text[-1:] != "."))
 
     def opening(self, row: int) -> range:
         """Gives the first rows of the body of this row's article."""

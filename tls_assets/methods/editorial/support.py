@@ -153,6 +153,8 @@ def _is_news(entry: Clauses, source: Clauses, n: int) -> bool:
     if source.places[n] not in ("side", "loose"):
         return True
     joins = [at for at in range(n) if source.words[at] in _OLDER | english.SUBORDINATORS]
+    # In "alleged that Marl fled", the clause is the main verb's object.
+    joins = [at for at in joins if (at, source.words[at]) != (source.action + 1, "that")]
     is_older = bool(joins) and (source.words[joins[-1]] in _OLDER or source.word(joins[-1] - 1) in _SPANS)
     if is_older and _is_decisive(source) and n > source.action:
         return False

@@ -1,6 +1,6 @@
 """Measures the default judge against labels of all its candidates, on the topics set aside.
 
-Usage: audit_matcher.py WORKSPACE... It reads every timeline of those topics in the workspaces, and leaves out a system
+Usage: audit_matcher.py WORKSPACE... It reads every timeline of those topics in the workspaces, and leaves out one
 with a candidate that has no label. benchmarks/same_event/README.md says how to make the labelled timelines.
 """
 
@@ -9,7 +9,7 @@ import re
 import sys
 from collections import defaultdict
 from datetime import timedelta
-from itertools import groupby
+from itertools import chain, groupby
 from statistics import fmean
 
 import numpy as np
@@ -24,6 +24,8 @@ from tls_assets.metrics.semantic import Pair
 from tls_assets.output import table_text
 from tls_assets.text.cleaning import for_reading
 
+TOPICS = sorted(SET_ASIDE - {"syria"})
+"""The network never saw `syria` either, but the weights of the dates were chosen with it in view."""
 SHIFT = timedelta(20)
 _ENTRIES = """
     SELECT {whose}, topic, reference, date, list(text ORDER BY position) FILTER (text IS NOT NULL) FROM {relation}
@@ -41,7 +43,7 @@ def label_key(topic: str, pair: Pair) -> str:
 def timelines(workspace: str, relation: str, whose: str) -> dict:
     """Reads the set-aside topics' timelines, by `whose` they are, their topic and their reference's number."""
     query = _ENTRIES.format(relation=relation, whose=whose)
-    rows = tls_assets.sql(query, [sorted(SET_ASIDE)], workspace=workspace).rows()
+    rows = tls_assets.sql(query, [TOPICS], workspace=workspace).rows()
     return {task: {row[-2]: row[-1] or [] for row in own} for task, own in groupby(rows, lambda row: row[:-2])}
 
 
@@ -100,18 +102,20 @@ def row(name: str, tasks: list[dict]) -> dict:
 
 
 def main(workspaces: list[str]) -> None:
+    """Prints a row for each system, for each dataset, and for all."""
     with (FOLDER / "candidates.csv").open() as file:
         labels = {row["pair"]: (row["first"] == "1", row["second"] == "1") for row in csv.DictReader(file)}
-    systems = defaultdict(list)
+    systems, datasets = defaultdict(list), defaultdict(list)
     with Judging(["judge.probe=false"], None) as judging:
         for workspace in workspaces:
             references = timelines(workspace, "reference_timelines", "dataset")
             for (system, *task), prediction in timelines(workspace, "timelines", "experiment, dataset").items():
-                systems[system].append(measured(judging, labels, task[1], prediction, references[tuple(task)]))
-    if unlabelled := [system for system, tasks in systems.items() if not all(tasks)]:
-        print(f"Left out, for candidates with no label: {', '.join(unlabelled)}")
-    labelled = {system: tasks for system, tasks in systems.items() if all(tasks)}
-    rows = [row(*each) for each in (labelled | {"all": [task for own in labelled.values() for task in own]}).items()]
+                if found := measured(judging, labels, task[1], prediction, references[tuple(task)]):
+                    systems[system].append(found)
+                    datasets[f"all on {task[0]}"].append(found)
+                else:
+                    print(f"{system} on {task[1]} is left out, since some of its candidates have no label")
+    rows = [row(*each) for each in (systems | datasets | {"all": [*chain(*systems.values())]}).items()]
     print(table_text([*rows[0]], [[*each.values()] for each in rows], "markdown"))
 
 

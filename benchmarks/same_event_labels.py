@@ -1,8 +1,4 @@
-"""The matcher's labels, joined to their texts. docs/judge.md says how they were made.
-
-News text belongs to its publishers, so a label holds only hashes. The texts come from the benchmarks, from a workspace
-in which release 0.1.0 ran datewise, clust, martschat and cascade-extractive on them, and from `written.jsonl`.
-"""
+"""Joins the matcher's training labels to their texts. same_event/README.md says where those come from."""
 
 import csv
 import json
@@ -34,13 +30,13 @@ _STORED_TEXTS = """
     UNION SELECT text FROM snippets_history WHERE experiment = 'cascade-extractive'"""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Label(LabelledPair):
+    """A labelled pair, with the kind of text that its prediction is."""
+
     kind: str
     second: bool | None
     """Another labeller's answer."""
-    task: str
-    """The system and reference, for a pair of a task whose candidates were all labelled."""
 
 
 def text_key(text: str) -> str:
@@ -48,6 +44,7 @@ def text_key(text: str) -> str:
 
 
 def labels(workspace: Workspace, *, set_aside: bool) -> list[Label]:
+    """Reads the labels of the topics set aside, or those of the others."""
     texts, answers = _texts(workspace), {"1": True, "0": False, "": None}
     with (FOLDER / "labels.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if (row["topic"] in SET_ASIDE) == set_aside]
@@ -59,7 +56,6 @@ def labels(workspace: Workspace, *, set_aside: bool) -> list[Label]:
             same=row["same"] == "1",
             kind=row["kind"],
             second=answers[row["second"]],
-            task=row["task"],
         )
         for row in rows
         if row["prediction"] in texts and row["reference"] in texts
@@ -68,13 +64,14 @@ def labels(workspace: Workspace, *, set_aside: bool) -> list[Label]:
     earlier = read_pairs(data("same-event/milestone-pairs.jsonl"))
     known = {pair.texts for pair in found}
     return found + [
-        Label(**vars(pair), kind="earlier set", second=None, task="")
+        Label(**vars(pair), kind="earlier set", second=None)
         for pair in earlier
         if (pair.topic in SET_ASIDE) == set_aside and pair.texts not in known
     ]
 
 
 def _texts(workspace: Workspace) -> dict[str, str]:
+    """Finds, by its hash, every text that a label may refer to."""
     texts = [text for (text,) in query(workspace, _STORED_TEXTS)[1] if text]
     with warnings.catch_warnings(action="ignore"):
         for path in data("crisis-references").glob("*/timelines.jsonl"):

@@ -5,18 +5,20 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tls_assets.corpus.timeline_files import read_timelines
 from tls_assets.corpus.timeline_folders import entries, files_by_topic, one_for_each, unnumbered
 from tls_assets.errors import InputError
-from tls_assets.experiment.overrides import Overrides
 from tls_assets.files import Location
 from tls_assets.metrics import scoring
 from tls_assets.metrics.rouge import f_score
 from tls_assets.metrics.terms import Tokenizer
 from tls_assets.output import counted
 from tls_assets.timeline import Timeline
+
+if TYPE_CHECKING:
+    from tls_assets.experiment.overrides import Overrides
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +40,7 @@ def score_timelines(
     tokenizer: Tokenizer,
     semantic: bool,
     topic: str | None,
-    settings: Overrides,
+    settings: "Overrides",
     workspace: Location | None,
 ) -> dict[str, Any]:
     """Reads and pairs the timelines, scores each pair, and averages the scores. `api.score` describes the result."""

@@ -20,7 +20,7 @@ from tls_assets.metrics.rouge import f_score
 
 HERE = Path(__file__).parent
 EXPERIMENTS = HERE.parent / "data" / "experiments"
-ANSWERS = [HERE / "beyond_moment" / "answers.tsv"]
+ANSWERS = [HERE / "beyond_moment" / "answers.tsv", HERE / "cascade-answers.tsv"]
 TOPICS = ["Charles_Taylor", "Chris_Brown", "Dilma_Rousseff", "John_Boehner", "Nawaz_Sharif", "Phil_Spector"]
 """The six that have the fewest articles."""
 WHOLE_ARTICLES = {"snippets.max_words": 20_000}

@@ -101,8 +101,7 @@ class CitedTimeline(Timeline):
         self.sources: dict[date, list[Source]] = {}
         for entry in self.entries:
             self.setdefault(entry.date, []).extend(entry.text.splitlines())
-            if entry.sources:
-                self.sources.setdefault(entry.date, []).extend(entry.sources)
+            self.sources.setdefault(entry.date, []).extend(entry.sources)
         self.assessments = {entry.date: entry.assessment for entry in self.entries if entry.assessment}
         self.periods = {entry.date: entry.period for entry in self.entries}
         self.edited = {entry.date for entry in self.entries if entry.status == BY_A_PERSON}

@@ -113,6 +113,9 @@ def test_a_persons_text_cites_only_what_states_it(desk):
         ("Police did not arrest the engineer.", False),
         ("Police arrested 2 engineers.", False),
         ("The engineer arrested police.", False),
+        ("Zoë Brändli arrested the engineer.", False),
+        ("Police were arrested for negligence.", False),
+        ("Zoë Brändli was arrested for negligence.", True),
         ("It is.", False),
     ],
 )

@@ -12,6 +12,7 @@ from tls_assets.files import digest
 from tls_assets.methods.editorial.support import supporting
 from tls_assets.methods.tables import Row
 from tls_assets.output import printable
+from tls_assets.text.clauses import Clauses
 from tls_assets.text.cleaning import for_reading
 from tls_assets.text.languages import ENGLISH, stems
 from tls_assets.text.sentences import split_sentences
@@ -49,8 +50,20 @@ def states(sentence: str, text: str, title: str | None = None, language: str | N
     wanted, own = _terms(text), _terms(sentence)
     if not (wanted <= own | _terms(title or "") and 2 * len(wanted & own) > len(wanted)):
         return False
-    doubts_alike = bool(DOUBT.search(sentence)) == bool(DOUBT.search(text))
-    return doubts_alike and bool(supporting(text, {0: for_reading(sentence)}, title or "", is_english=not language))
+    if bool(DOUBT.search(sentence)) != bool(DOUBT.search(text)) or (not language and _swaps_roles(sentence, text)):
+        return False
+    return bool(supporting(text, {0: for_reading(sentence)}, title or "", is_english=not language))
+
+
+def _swaps_roles(sentence: str, text: str) -> bool:
+    """Says whether a text has someone do what, in the sentence, is done to them, or the other way round."""
+    source, claim = Clauses(for_reading(sentence)), Clauses(text)
+    if _terms(source.word(source.action)) != _terms(claim.word(claim.action)):
+        return False
+    before, after = _terms(" ".join(source.words[: source.verb])), _terms(" ".join(source.words[source.action + 1 :]))
+    other_side = after - before if source.is_passive == claim.is_passive else before - after
+    subject = _terms(" ".join(claim.words[: claim.verb]))
+    return bool(subject) and subject <= other_side
 
 
 def _editions(source: Source, corpus: pl.DataFrame) -> list[Row]:

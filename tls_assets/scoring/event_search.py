@@ -14,7 +14,7 @@ _LATER_SENTENCE = 0.8
 _DAYS_AFTER = (-7, -2, -1, 0, 1, 3, 10, 35)
 _TIMELINESS = (0.2, 0.35, 0.7, 1.0, 1.0, 0.8, 0.55, 0.4)
 """The weight of a text that lies so many days after the event. A text outside this span is never picked."""
-_TIMELINESS_WITHIN = {"month": 0.7, "year": 0.5}
+_TIMELINESS_WITHIN = {"month": 0.7, "year": 0.4}
 """The weight of a text that names the event's month or year, as one that recalls it later does."""
 
 

@@ -1,7 +1,7 @@
 """Measures the default judge against labels of all its candidates, on the topics set aside.
 
-Usage: audit_matcher.py WORKSPACE... It reads every timeline of those topics in the workspaces, and leaves out one
-with a candidate that has no label. benchmarks/same_event/README.md says how to make the labelled timelines.
+Usage: audit_matcher.py WORKSPACE:EXPERIMENT... An experiment is named without its settings in brackets.
+benchmarks/same_event/README.md says how to make the timelines that were labelled.
 """
 
 import csv
@@ -28,8 +28,8 @@ TOPICS = sorted(SET_ASIDE - {"syria"})
 """The network never saw `syria` either, but the weights of the dates were chosen with it in view."""
 SHIFT = timedelta(20)
 _ENTRIES = """
-    SELECT {whose}, topic, reference, date, list(text ORDER BY position) FILTER (text IS NOT NULL) FROM {relation}
-    WHERE list_contains(?, topic) GROUP BY ALL ORDER BY ALL"""
+    SELECT dataset, topic, reference, date, list(text ORDER BY position) FILTER (text IS NOT NULL) FROM {}
+    WHERE list_contains($1, topic) GROUP BY ALL ORDER BY ALL"""
 
 
 def label_key(topic: str, pair: Pair) -> str:
@@ -40,11 +40,17 @@ def label_key(topic: str, pair: Pair) -> str:
     return digest([topic, str(pair.reference_date), reference, str(pair.predicted_date), prediction])[:10]
 
 
-def timelines(workspace: str, relation: str, whose: str) -> dict:
-    """Reads the set-aside topics' timelines, by `whose` they are, their topic and their reference's number."""
-    query = _ENTRIES.format(relation=relation, whose=whose)
-    rows = tls_assets.sql(query, [TOPICS], workspace=workspace).rows()
-    return {task: {row[-2]: row[-1] or [] for row in own} for task, own in groupby(rows, lambda row: row[:-2])}
+def tasks_of(system: str) -> list[tuple[tuple, dict, dict]]:
+    """Reads a system's tasks on the set-aside topics: each one's name, its timeline and its reference."""
+    workspace, _, experiment = system.rpartition(":")
+
+    def timelines(relation: str, *parameters: str) -> dict:
+        rows = tls_assets.sql(_ENTRIES.format(relation), [TOPICS, *parameters], workspace=workspace).rows()
+        return {task: {row[3]: row[4] or [] for row in own} for task, own in groupby(rows, lambda row: row[:3])}
+
+    references = timelines("reference_timelines")
+    predictions = timelines("(FROM timelines WHERE split_part(experiment, '[', 1) = $2)", experiment)
+    return [(task, prediction, references[task]) for task, prediction in predictions.items()]
 
 
 def sa_score(pairs: list[Pair], approved: list[bool], events: int) -> float:
@@ -101,20 +107,19 @@ def row(name: str, tasks: list[dict]) -> dict:
     }
 
 
-def main(workspaces: list[str]) -> None:
+def main(names: list[str]) -> None:
     """Prints a row for each system, for each dataset, and for all."""
     with (FOLDER / "candidates.csv").open() as file:
         labels = {row["pair"]: (row["first"] == "1", row["second"] == "1") for row in csv.DictReader(file)}
     systems, datasets = defaultdict(list), defaultdict(list)
     with Judging(["judge.probe=false"], None) as judging:
-        for workspace in workspaces:
-            references = timelines(workspace, "reference_timelines", "dataset")
-            for (system, *task), prediction in timelines(workspace, "timelines", "experiment, dataset").items():
-                if found := measured(judging, labels, task[1], prediction, references[tuple(task)]):
+        for system in names:
+            for (dataset, topic, _), prediction, reference in tasks_of(system):
+                if found := measured(judging, labels, topic, prediction, reference):
                     systems[system].append(found)
-                    datasets[f"all on {task[0]}"].append(found)
+                    datasets[f"all on {dataset}"].append(found)
                 else:
-                    print(f"{system} on {task[1]} is left out, since some of its candidates have no label")
+                    print(f"{system} on {topic} is left out, since some of its candidates have no label")
     rows = [row(*each) for each in (systems | datasets | {"all": [*chain(*systems.values())]}).items()]
     print(table_text([*rows[0]], [[*each.values()] for each in rows], "markdown"))
 

@@ -79,7 +79,7 @@ def test_in_a_run_it_is_a_judge_like_any_other(tls):
     assert tls.one("SELECT count(*) FROM alignments AS a JOIN calls ON text_probability = calls.probability") >= calls
     assert tls.one("SELECT flags FROM leaderboard") is None
     again = tls.compute("clust", *matcher, "judge.threshold=0.99")
-    assert [asset for asset, tally in again.items() if tally["computed"]] == ["metrics"]
+    assert [asset for asset, tally in again.items() if tally["computed"]] == ["verdicts", "metrics"]
 
     tls.compute("clust", *matcher)
     assert tls("train-judge", "--verdicts", "e", "-o", "own.json").code == 0

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 import numpy as np
 import pytest
+from messages import warns
 from scripted import demo_reference
 
 import tls_assets
@@ -89,3 +90,8 @@ def test_an_audit_weighs_dates_where_pairs_have_them(tls, tmp_path):
     (tmp_path / "half.jsonl").write_text(json.dumps({"a": TOLD, "b": WON, "same": True, "a_date": "2003-07-27"}))
     refused = tls("audit-judge", "half.jsonl")
     assert refused.code == 2 and "line 1: a pair needs both" in refused.err
+
+
+def test_scoring_files_warns_of_a_timeline_much_longer_than_its_reference():
+    with warns("much longer than its reference"):
+        assert sa_score({DAY: [TOLD], DAY + timedelta(400): ["Rain falls."]}, {DAY: [WON]}) == 1

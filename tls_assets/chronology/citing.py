@@ -43,7 +43,7 @@ def _terms(text: str) -> set[str]:
 
 
 def states(sentence: str, text: str, title: str | None = None, language: str | None = None) -> bool:
-    """Says whether a sentence, with its headline, has every word of a text in some form, and tells the same by them.
+    """Says whether a sentence, with its headline, has all of a text's words and makes the same claim.
 
     One other word is enough to fail, since "released" for "arrested" is one word.
     """
@@ -56,7 +56,7 @@ def states(sentence: str, text: str, title: str | None = None, language: str | N
 
 
 def _swaps_roles(sentence: str, text: str) -> bool:
-    """Says whether a text has someone do what, in the sentence, is done to them, or the other way round."""
+    """Says whether a text swaps the sentence's subject and object, as "A sued B" does for "B sued A"."""
     source, claim = Clauses(for_reading(sentence)), Clauses(text)
     if _terms(source.word(source.action)) != _terms(claim.word(claim.action)):
         return False
@@ -99,7 +99,7 @@ def _stating(text: str, articles: Sequence[Row]) -> list[Source]:
 
 
 def supported(entry: Entry, corpus: pl.DataFrame) -> Entry:
-    """Leaves a person's text only the sources that they chose, or else an article that states it, if one does."""
+    """Returns an edited entry citing the sources that the person chose, or else an article that states its text."""
     had = [source for source in entry.sources + entry.unconfirmed if not source.chosen]
     if not (cited := [source for source in entry.sources if source.chosen]):
         later = corpus.filter(pl.col("published") >= entry.date)
@@ -114,7 +114,7 @@ def supported(entry: Entry, corpus: pl.DataFrame) -> Entry:
 
 
 def quoted(entry: Entry, corpus: pl.DataFrame) -> Entry:
-    """Finds the sentences of the sources that a sheet only names: those that state the entry, or a method's closest."""
+    """Fills in the quoted sentences of each source that has none: those that state the entry, or else the closest."""
 
     def quote(source: Source) -> Source:
         articles = [each for each in _editions(source, corpus) if source_of(each).edition == source.edition]

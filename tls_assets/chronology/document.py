@@ -58,7 +58,7 @@ class Chronology:
         return {day for entry in self.entries for day in (entry.date, entry.replaces) if day}
 
     def over(self, draft: Sequence[Entry]) -> list[Entry]:
-        """Returns its own entries, and those of a draft about which it has decided nothing, in order of date."""
+        """Merges the chronology into a method's draft: its own entries, and the draft's for undecided days, by date."""
         days, by_day, own = self.days(), {entry.date: entry for entry in draft}, []
         for entry in self.standing():
             # A pin without a text stands for whatever the method says of its day.

@@ -45,7 +45,7 @@ Stamps = dict[str, Stamp | None]
 
 @dataclass(frozen=True)
 class Edits:
-    """A file that is handed in: its entries now and, unless it is a table of edits, as they were exported."""
+    """The entries of a file given to `--edits`, with stamps of how they were exported, if they were."""
 
     entries: list[Entry]
     origin: str

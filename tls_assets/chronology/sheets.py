@@ -152,7 +152,7 @@ def _spelling(rows: list[tuple[str, Cells]], source: str, day_first: bool | None
 
 
 def _period(cell: str, was: Stamp | None, spelling: Spelling, place: str) -> Period:
-    """Reads a row's date, and knows an exported month or year again however a spreadsheet has rewritten it."""
+    """Parses a row's date. An exported month or year stays one, even if a spreadsheet has made it a day."""
     exported = Period.parse(was.period) if was else None
     # A spreadsheet takes "July 1992" for a date, and saves it as Jul-92 or as the month's first day.
     if exported and cell == f"{exported.first:%b-%y}":

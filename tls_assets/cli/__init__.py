@@ -27,7 +27,7 @@ for module in (articles, changes, experiments, explaining, judge, models, report
 
 
 def _skip_the_last_sweep() -> None:
-    """Skips the garbage collection at exit, unless PyTorch is loaded, whose extensions would then report leaks."""
+    """Freezes Python's garbage collector for a faster exit, unless PyTorch is loaded and would then report leaks."""
     if "torch" not in sys.modules:
         gc.freeze()
 

@@ -58,7 +58,7 @@ class Columns:
         return {column: [plain(name) for name in names] for column, names in self.names.items()}
 
     def keys(self, header: Iterable[str]) -> dict[str, list[str]]:
-        """Gives `candidates` by their names, for rows that are mappings."""
+        """Does what `candidates` does, but lists the header's names in place of their positions."""
         cells = list(header)
         return {column: [cells[index] for index in found] for column, found in self.candidates(cells).items()}
 

@@ -176,7 +176,7 @@ def day_order(values: list[str]) -> bool | None:
 
 
 def far_off(days: Sequence[date]) -> list[date]:
-    """Finds the days that a long silence parts from all the rest, as a mistyped year does."""
+    """Finds outlying days, such as those with a mistyped year: the few that a long gap separates from the rest."""
     ordered = sorted(set(days))
     few = max(1, len(ordered) // 10)
     # With only two days, nothing but a lifetime between them shows that one is wrong, and the later is likelier right.

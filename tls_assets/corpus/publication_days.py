@@ -61,7 +61,7 @@ def stamps_of(records: Sequence[Record], source: str, reading: Reading) -> list[
 
 
 def _stamp(record: Record, spelling: Spelling) -> Stamp | None:
-    """Takes the stated date, else one in the address or the file's name, else one that is only near the day."""
+    """Dates a record by its stated date, else one in its address or file name, else one such as its last update."""
     ambiguous = None
     for value, doubt in _candidates(record, spelling):
         try:

@@ -87,7 +87,7 @@ def top_rows(lines: Iterable[str], separators: str = "\t;|,") -> list[tuple[int,
 
 
 def _start(rows: Sequence[Sequence[Any]], columns: Columns) -> int | None:
-    """Finds the row that names the most columns, since a title such as "Date: 3 May" may name one.
+    """Finds the index of a table's header: the row with the most known column names.
 
     Where no names are needed and hardly any are known, a table starts above its first date, or else with that.
     """

@@ -89,7 +89,7 @@ def _text_of(file: File) -> str:
 
 
 def _from_text(text: str, path: Path, notes: Counter[str]) -> list[Timeline]:
-    """Tells the format by the file's name, or else by what it holds."""
+    """Parses a text's timelines as JSON, a table, a dated list or tilse's format, chosen by its suffix or content."""
     # A language model's answer is often saved with its code fence, and the chat around that.
     if fenced := _FENCE.search(text):
         text = "\n" * text.count("\n", 0, fenced.start(1)) + fenced[1]

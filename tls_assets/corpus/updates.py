@@ -15,7 +15,7 @@ _OPENING = 200
 
 
 def updated(earlier: list[Article], later: list[Article], *, by_words: bool) -> tuple[list[Article], ...]:
-    """Adds articles to earlier ones. An article is known again by its address, or `by_words` where it has none.
+    """Merges new articles into earlier ones, replacing old versions with the same address or, if `by_words`, like text.
 
     Gives all articles, the old ones that were replaced, and those that stay because their new version is a stub.
     """

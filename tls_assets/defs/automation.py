@@ -1,4 +1,7 @@
-"""Re-evaluation: a sensor that launches what is out of date, and a nightly schedule that also retries what failed."""
+"""Re-evaluation: a sensor that launches what is out of date, and a nightly schedule that also retries what failed.
+
+Their runs have a budget of calls, which `resources.automatic_calls` sets and `llm.budget` enforces.
+"""
 
 import os
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Dagster's web server, made to obey only its own pages.
+"""Runs Dagster's web server behind a guard that refuses cross-site requests and hosts other than loopback.
 
 A browser lets any site send requests to loopback, and Dagster would launch a run for one.
 """

@@ -166,7 +166,7 @@ def _scores(run: Run) -> Metadata:
 
 
 def _links(context: dg.AssetExecutionContext) -> Metadata:
-    """Links to the very events that a score rests on, whatever runs later."""
+    """Makes Markdown links to the last materializations of the assets behind a score, pinned to their times."""
     links = {}
     for asset, words in _LINKED.items():
         for event in _last_event(context, asset):

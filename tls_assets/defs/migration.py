@@ -22,7 +22,7 @@ def add_launcher(settings: Path) -> None:
 
 
 def list_each_partition_once(workspace: Workspace, instance: dg.DagsterInstance) -> None:
-    """Leaves each experiment one key. Format 2 had two spellings, and listed every preset as `NAME on DATASET`."""
+    """Removes duplicate partition keys, so that each experiment is listed once."""
     registry, listed = Registry(workspace), instance.get_dynamic_partitions(NAME)
     for key in set(listed) - {partition.key for partition in registry.all()}:
         known = None

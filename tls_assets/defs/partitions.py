@@ -49,7 +49,7 @@ def partition_for(workspace: Workspace, key: str) -> Partition:
 
 
 def refuse_chosen_key(workspace: Workspace, spec: Spec) -> None:
-    """Keeps a launch in the UI from choosing the variable that is sent as a key, unless `tls run` chose the same."""
+    """Refuses an `api_key_env` that is set in the UI, unless a stored experiment has it with the same `base_url`."""
 
     def chosen(spec: Spec) -> set[tuple[str, str]]:
         settings = spec.settings()

@@ -41,7 +41,7 @@ def automatic_calls() -> int:
 
 @contextmanager
 def logged(context: dg.AssetExecutionContext | dg.AssetCheckExecutionContext | dg.OpExecutionContext) -> Iterator[None]:
-    """Copies our messages into the run's log, and makes an error of ours a failure that opens on its cause."""
+    """Copies our messages into Dagster's run log, and turns a `TlsError` into a `dagster.Failure` with its message."""
 
     class ToRunLog(logging.Handler):
         def handle(self, record: logging.LogRecord) -> bool:
@@ -95,7 +95,7 @@ class Pipeline(dg.ConfigurableResource):
 
     @contextmanager
     def running(self, context: dg.AssetExecutionContext) -> Iterator[Run]:
-        """Gives a step the run, and logs what it does."""
+        """Yields the `Run` that all steps share, starting it on first use. A run over its budget is tagged as waiting."""
         with logged(context):
             self._run = self._run or self._start(context)
             try:

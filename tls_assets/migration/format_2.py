@@ -42,7 +42,7 @@ def migrate(workspace: Workspace) -> None:
 
 
 def _source(workspace: Workspace, stored: Row) -> Source:
-    """Format 1 kept only the sum of the imports. The first part gets its articles, and the last its keywords."""
+    """Converts a dataset's `Source` from format 1, which kept only the sum of its imports."""
     topics = Datasets(workspace).topics(stored["name"])
     parts = [StoredPart.load({"part": part, "shares": {}}) for part in stored["parts"]]
     present = [each for each in parts if all(Path(path).exists() for path in each.part.paths())]

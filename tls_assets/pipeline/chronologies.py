@@ -111,7 +111,7 @@ class Chronologies:
                 self.accept(row)
 
     def accept(self, row: Row) -> None:
-        """Holds the method's entries of the timeline in a ledger's row, with those that a person's edits hide."""
+        """Stores a timeline's entries in its steady chronology, with the method's own for days that a person edited."""
         tables = tables_behind(self._results, row)
         holder, shown = Holder(row["topic"], True, row["reference"]), day_entries(tables)
         before, edited = self._read(holder, row["experiment"]), self._read(Holder(row["topic"])).days()

@@ -45,7 +45,7 @@ def _package_versions() -> dict[str, str]:
 
 
 class _DeclaredInputs(dict[str, Any]):
-    """A strategy's inputs, which name its `needs` when it reads any other."""
+    """A dict of a strategy's inputs. Reading one that is not in its `needs` raises an `InputError`."""
 
     def __missing__(self, name: str) -> Any:
         raise InputError(f"read {name!r}, and was given only: {', '.join(self)}. See its `needs`")

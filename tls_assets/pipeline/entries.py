@@ -27,7 +27,7 @@ class EntryWriter:
         return [shared | row for row in [*map(self._row, self._graph.nodes(asset, topic))] or [skipped]]
 
     def shipped(self, topic: str) -> list[Weights]:
-        """Lists the shipped weights that a topic's rankers are, if they aren't trained on other topics."""
+        """Lists the shipped weights that a topic uses as rankers, or none if those are trained on other topics."""
         stage = self._experiment.shipped
         if stage and isinstance(stage.strategy, Shipped) and self._graph.takes_shipped_weights(topic):
             return [*map(shipped_weights, stage.strategy.weights)]

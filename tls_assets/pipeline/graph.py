@@ -22,7 +22,7 @@ from tls_assets.warehouse.topics import StoredTopic
 
 
 class Holder(NamedTuple):
-    """Whose a chronology is: a person's, for a topic, or else what `--steady` holds of one task of an experiment."""
+    """The owner of a chronology: a topic, for a person's edits, or one task of an experiment, for `--steady`."""
 
     topic: str
     is_steady: bool = False

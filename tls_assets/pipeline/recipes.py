@@ -44,7 +44,7 @@ class SystemTimeline(NamedTuple):
 
 
 class Recipes(BaseModel):
-    """An experiment as far as keys depend on it, with the hashes of the files that it was read from."""
+    """The parts of an experiment that keys are made from, with the hashes of the files that it was read from."""
 
     stages: dict[str, StageRecipe]
     task: TaskSettings

@@ -36,7 +36,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Step:
-    """What a run made current of one asset."""
+    """The outcome of one asset in a run: its results' records, and counts of what was computed and reused."""
 
     records: dict[Node, Record]
     tally: dict[str, int]

@@ -1,4 +1,4 @@
-"""The one rule for "out of date": a result is, once a key that it was made from is not what that key would be now.
+"""Decides which results are out of date: those made from a key that differs from what it would be now.
 
 The flag, the plan, the sensor and the UI all use it. Each experiment's present keys are written to `status/`, where
 the views find them, so that a DuckDB client that stays open sees the flag too.
@@ -113,7 +113,7 @@ def _changes(graph: Graph, node: Node, old_key: str) -> list[Change]:
 
 
 class Checker:
-    """Keeps the files in `status/` true. It asks no server and imports none of a user's code.
+    """Works out each experiment's `Status`, and caches it in `status/`. It asks no server and imports no user's code.
 
     Unless it is `thorough`, it doesn't read the stored tables to see that they are whole.
     """

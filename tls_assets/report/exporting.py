@@ -57,5 +57,5 @@ def _suffix(style: str) -> str:
 
 
 def _seal(content: bytes) -> int:
-    """Makes the fraction of a second that an exported file's time is given. Any later write breaks this seal."""
+    """Returns a checksum of the content, in nanoseconds. It goes into the file's mtime, so that a later edit shows."""
     return zlib.crc32(content) % 10**6 * 1000

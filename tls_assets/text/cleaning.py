@@ -62,7 +62,7 @@ def as_prose(text: str) -> str:
 
 
 def for_reading(text: str) -> str:
-    """Does what `as_prose` does, and also where an escape such as -LSB- is the only sign of tokenisation.
+    """Undoes tokenisation for display. Unlike `as_prose`, it also acts where an escape such as -LSB- is the only sign.
 
     `as_prose` can't change to do so, because it makes prompts, and stored answers are found by their prompts.
     """

@@ -138,7 +138,7 @@ class Datasets:
         return report.topics
 
     def preview(self, name: str, results: Results | None = None) -> Topics:
-        """Returns what `refresh` would, with nothing made current. What is read goes to `results`, in memory."""
+        """Returns a dataset's topics as its sources now stand, reading changed ones into memory and storing nothing."""
         source = self.sources()[self.choose(name)]
         if (topics := self._standing(source)) is not None:
             return topics

@@ -37,7 +37,7 @@ def collect(workspace: Workspace, *, delete: bool, superseded: bool, calls: bool
 
 @contextmanager
 def _alone(workspace: Workspace) -> Iterator[None]:
-    """Keeps runs and imports out, since their newest results are in no ledger yet and would look like garbage."""
+    """Holds the locks of runs and imports during garbage collection, or raises an error if one is under way."""
     with workspace.lock("gate"), ExitStack() as held:
         for name in {"datasets", *(path.stem for path in (workspace.root / "locks").glob("*.lock"))} - _BRIEF_LOCKS:
             try:

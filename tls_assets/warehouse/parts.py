@@ -25,7 +25,7 @@ Notes = defaultdict[str, Counter[str]]
 
 
 class Share(NamedTuple):
-    """One import's share of one topic."""
+    """The keywords, corpus and references that one import gave to one topic."""
 
     keywords: list[str]
     corpus: str

@@ -124,7 +124,7 @@ class _Statistics:
         self._task_properties = cache(self._query_task_properties)
 
     def wanted(self) -> dict[str, dict[str, Callable[[], Iterator[Row]]]]:
-        """Returns, for each table, the work that would fill it, by a hash of all that this work reads."""
+        """Maps each statistics table to the functions that compute its rows, each keyed by a hash of its inputs."""
         counted = [
             each._replace(tasks=whole)
             for each in map(_Counted._make, self._connection.execute("FROM _counted_tasks").fetchall())

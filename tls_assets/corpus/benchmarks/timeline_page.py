@@ -51,7 +51,7 @@ def read_page(path: Path, notes: Counter[str]) -> Page:
 
 
 def _dated(line: str) -> tuple[str, str] | None:
-    """Parts a line that opens with one day into that and its entry. A second date after the dash makes a range."""
+    """Splits a line into its opening date and its entry. Returns None if it has no such date, or a range."""
     first, *others = *written_dates(line[:100]), None
     if not first or not all(map(is_weekday, re.findall(r"\w+", line[: first.start()]))):
         return None

@@ -116,7 +116,7 @@ def body_of(record: Record, title: str, language: str) -> Text:
 
 
 def _whole_sentences(text: str, beside: list[str], title: str, language: str) -> Text:
-    """Takes a placeholder for no text, and cuts an excerpt back to its whole sentences."""
+    """Cuts an excerpt back to its whole sentences. A placeholder or a paywall's notice becomes empty text."""
     if len(text) < _SHORT and (_PLACEHOLDER.fullmatch(text) or _WALL.search(text)):
         return Text("", was_placeholder=True)
     is_unfinished = not SENTENCE_END.search(text[-3:])

@@ -60,7 +60,7 @@ def unwrapped(text: str) -> str:
 
 
 def date_line(line: str) -> str | None:
-    """Gives the date and time in a line that holds no more than those, a weekday, a label and an edition."""
+    """Returns a line's date and time, or None if it holds more than those, a weekday, a label and an edition."""
     line = " ".join(line.split())
     if len(line) > _LONGEST_DATE_LINE or not (found := next(written_dates(line), None)):
         return None

@@ -1,4 +1,4 @@
-"""Defines what every reader takes and gives: a file with the user's options, and an article as its file has it."""
+"""The readers' types: `Reading` (the options), `File` (their input) and `Record` (a raw article)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -182,7 +182,7 @@ def _unnamed_text(others: list[str], keys: dict[str, list[str]], rows: list[_Row
 
 
 def _with_cuts_marked(column: list[Any]) -> list[Any]:
-    """Puts an ellipsis after texts that were cut to a fixed length, which shows when several are just so long."""
+    """Adds an ellipsis to texts that seem cut to a fixed length: two or more of the longest that end mid-sentence."""
     texts = {value for value in column if isinstance(value, str)}
     longest = max(map(len, texts), default=0)
     cut = {text for text in texts if len(text) >= longest - 1 and not SENTENCE_END.search(text[-3:])}

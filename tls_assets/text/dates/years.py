@@ -123,7 +123,7 @@ def _year_in_chronology(at: Anchor, start: int, month: int, day: int | None) -> 
 
 
 def opening_year(at: Anchor, start: int) -> re.Match[str] | None:
-    """Finds "In 2016," or "Last year" at the start of a sentence, if nothing before `start` leaves that time."""
+    """Finds "In 2016," or "Last year" at a sentence's start, unless another time is named between it and `start`."""
     found = _OPENING_YEAR.match(at.text, sentence_start(at.text, start), start)
     if (
         not found

@@ -95,7 +95,7 @@ class Pipeline(dg.ConfigurableResource):
 
     @contextmanager
     def running(self, context: dg.AssetExecutionContext) -> Iterator[Run]:
-        """Yields the `Run` that all steps share, starting it on first use. A run over its budget is tagged as waiting."""
+        """Yields the `Run` that all steps share, starting it on first use. One over its budget is marked waiting."""
         with logged(context):
             self._run = self._run or self._start(context)
             try:

@@ -38,6 +38,7 @@ _CRIMES = frozenset(
 _LIGHT_VERBS = english.REPORTING | {"gave", "made", "took", "held", "broke", "granted", "attended", "began", "became"}
 _OLDER = english.RELATIVES | {"that", "since", "before"}
 _SPANS = frozenset(("day", "days", "week", "weeks", "month", "months", "year", "years"))
+_SAME_NAME = ("US America American Americans", "UK Britain British", "Gov Governor", "Gen General", "Sen Senator")
 _SAME_DEED = [
     set(stems(words))
     for words in (
@@ -49,6 +50,8 @@ _SAME_DEED = [
         "resigned resignation quit stepped stood",
         "sacked fired dismissed ousted removed",
         "died dies death dead killed",
+        "exploded explosion blast",
+        "invaded invasion",
         "arrested detained",
         "charged indicted indictment",
         "released freed",
@@ -86,9 +89,11 @@ def supporting(
 
 
 def _with_abbreviations(text: str) -> str:
-    """Adds the initials of each name of several words, so that "United States" supports "US"."""
+    """Adds the initials of each name of several words, and other forms of some, so that "UK" supports "Britain"."""
     names = re.findall(r"[A-Z][a-z]+(?: [A-Z][a-z]+)+", text.replace("The ", ""))
-    return " ".join([text, *("".join(word[0] for word in name.split()) for name in names)])
+    text = " ".join([text, *("".join(word[0] for word in name.split()) for name in names)])
+    words = set(_WORD.findall(text.replace(".", "")))
+    return " ".join([text, *(group for group in _SAME_NAME if words.intersection(group.split()))])
 
 
 def _synonyms(words: set[str]) -> set[str]:
@@ -101,6 +106,7 @@ def _adds_detail(text: str, known: str, *, is_english: bool) -> bool:
     # Other languages have no stemmer here, so the start of a word stands for its stem.
     starts = {word[:5] for word in held}
     words = [word for word in _WORD.findall(text.lower()) if stems(word) and word not in _SPELLED]
+    words = [word for word in words if word not in english.REPORTING]
     is_new = [stems(word)[0] not in held and stems(word)[0][:5] not in starts for word in words]
     if sum(is_new) > max(1, len(words) // (_WORDS_FOR_EACH_NEW_ONE if is_english else 3)):
         return True
@@ -118,12 +124,12 @@ def _numbers(text: str) -> set[str]:
 
 def _has_names(text: str, told: str) -> bool:
     """Says whether every capitalised word is in the sources. Its stem will do, as will "Kenyan" for "Kenya"."""
-    spelled, held = {word.lower() for word in _WORD.findall(told.replace(".", ""))}, set(stems(told))
+    spelled, held = {word.lower() for word in _WORD.findall(told.replace(".", ""))}, _synonyms(set(stems(told)))
     names = (word for word in _WORD.findall(text.replace(".", "")) if word[0].isupper())
     return all(
         name.lower() in spelled
         or (not name.isupper() and held.issuperset(stems(name)))
-        or any(len(name) > 4 and len(word) > 4 and word[:5] == name[:5].lower() for word in spelled)
+        or any(len(name) > 4 and word.startswith(name[:5].lower().rstrip("y")) for word in spelled)
         for name in names
         if len(name) > 1
     )

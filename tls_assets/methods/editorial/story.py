@@ -55,9 +55,11 @@ class Story(Collection):
 
     def share_of_articles(self, word: str) -> float:
         """Gives the share of the articles that hold a word, in any of its forms."""
-        ids = word_ids(word)
-        columns = np.searchsorted(self.vocabulary, ids).clip(max=len(self.vocabulary) - 1)
-        return float(self.shares[columns[self.vocabulary[columns] == ids]].max(initial=0))
+        return max((self._share_by_id.get(n, 0.0) for n in word_ids(word)), default=0.0)
+
+    @cached_property
+    def _share_by_id(self) -> dict[int, float]:
+        return dict(zip(self.vocabulary.tolist(), self.shares.tolist(), strict=True))
 
     @cached_property
     def _weights(self) -> np.ndarray:

@@ -42,6 +42,8 @@ ARREST = "Police arrested Ivo Marl, the owner of the ferry that sank off Keld."
         ("Prosecutors alleged that Marl forged the papers.", "Marl allegedly forged the papers.", True),
         ("Marl was charged with forging the papers.", "Marl forged the papers.", False),
         ("The United States sent twenty-four divers to Keld.", "The US sent 24 divers to Keld.", True),
+        ("The Iranian parliament approved the ferry deal.", "Iran's parliament approved the ferry deal.", True),
+        ("Keld TV released a film in which Marl admitted a theft.", "Marl admitted a theft in a film.", True),
         ("A jury found Marl guilty of fraud.", "A jury convicted Marl of fraud.", True),
         ("The minister did not resign over the ferry.", "The minister resigned over the ferry.", False),
         ("The minister is expected to resign over the ferry.", "The minister resigned over the ferry.", False),

@@ -74,7 +74,7 @@ def trimmed(sentence: str, day: date, published: date) -> str:
     for mention in reversed(mentions):
         if not _is_quoted(text, mention.start):
             shorter = _without_day(text, mention) if is_alone and mention.day == day <= published else None
-            text = shorter or _with_time_named(text, mention, day)
+            text = shorter or _with_time_named(text, mention, day, published)
     return text[:1].upper() + text[1:] if prose[:1].isupper() else text
 
 
@@ -102,10 +102,12 @@ def _without_day(text: str, mention: DateMention) -> str | None:
     return before + after
 
 
-def _with_time_named(text: str, mention: DateMention, day: date) -> str:
+def _with_time_named(text: str, mention: DateMention, day: date, published: date) -> str:
     """Replaces "yesterday" by "on Monday", and "last year" by "in 2010" where it would mislead in an entry of `day`."""
     before, words, after = text[: mention.start], text[mention.start : mention.end], text[mention.end :]
     is_stale = _COUNTS_FROM_NOW.search(words) and mention.value not in [m.value for m in date_mentions(words, day)]
+    # The tagger gives "this July" its year by the sentence's tense, which may be wrong. In the same year it can stay.
+    is_stale = is_stale and not (published.year == day.year and re.fullmatch(rf"[Tt]his (?:{MONTH})", words))
     is_title = before and words[0].isupper() and before.rstrip()[-1] not in ".:"
     if is_title or not (is_stale or _COUNTS_FROM_TODAY.search(words)):
         return text

@@ -59,7 +59,7 @@ class Cascade(Strategy):
     model_chooses: bool | None = None
     """Whether the model's choice of events counts. Unless set, it does where the model is large and does choose."""
 
-    version = 6
+    version = 7
     needs = needs("snippets clusters topic window l k")
     follows = AFTER_POOL
     prompt_file = Path(__file__).with_name("cascade.txt")

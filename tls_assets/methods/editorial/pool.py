@@ -35,7 +35,7 @@ class Pool(Strategy):
 
     strategy: Literal["events"] = "events"
 
-    version = 5
+    version = 6
     needs = needs("snippets embeddings keywords window")
     follows = {"snippets": ("sentences",), "embeddings": ("words",)}  # noqa: RUF012
     tuned_on = frozenset((WEIGHTS / "tuned-on.txt").read_text().split())

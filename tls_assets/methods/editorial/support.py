@@ -129,7 +129,7 @@ def _has_names(text: str, told: str) -> bool:
     return all(
         name.lower() in spelled
         or (not name.isupper() and held.issuperset(stems(name)))
-        or any(len(name) > 4 and word.startswith(name[:5].lower().rstrip("y")) for word in spelled)
+        or any(len(name) > 3 and word.startswith(name[:5].lower().rstrip("y")) for word in spelled)
         for name in names
         if len(name) > 1
     )
@@ -159,8 +159,10 @@ def _is_news(entry: Clauses, source: Clauses, n: int) -> bool:
     if source.places[n] not in ("side", "loose"):
         return True
     joins = [at for at in range(n) if source.words[at] in _OLDER | english.SUBORDINATORS]
-    # In "alleged that Marl fled", the clause is the main verb's object.
-    joins = [at for at in joins if (at, source.words[at]) != (source.action + 1, "that")]
+    # The clauses of "alleged that Marl fled" and "a speech in which Marl resigned" go on with the news.
+    joins = [
+        at for at in joins if (at, source.words[at]) != (source.action + 1, "that") and source.word(at - 1) != "in"
+    ]
     is_older = bool(joins) and (source.words[joins[-1]] in _OLDER or source.word(joins[-1] - 1) in _SPANS)
     if is_older and _is_decisive(source) and n > source.action:
         return False

@@ -58,6 +58,8 @@ def test_no_word_that_counts_from_publication_goes_stale(sentence, expected):
 
 
 def test_last_year_is_named_in_an_entry_of_another_year():
+    plan = "Toft hinted that she may retire after selling the mill this July."
+    assert trimmed(plan, date(2019, 3, 29), date(2019, 4, 1)) == plan
     assert trimmed("It burned on 2 July last year.", MONDAY, date(2019, 5, 1)) == "It burned on 2 July 2018."
 
 

@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,8 @@ from tls_assets.warehouse.workspace import Workspace
 
 silence_usage_reports()
 
+HAS_MODELS = bool(find_spec("torch"))
+
 
 @pytest.fixture(scope="session")
 def shared():
@@ -32,6 +35,13 @@ def shared():
 def own_cache(tmp_path_factory, monkeypatch):
     """Otherwise a test would wait its turn behind a user's run on an embedded model."""
     monkeypatch.setenv("TLS_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
+
+
+@pytest.fixture(autouse=True)
+def light_install_skips(monkeypatch):
+    """In an install without PyTorch, a test is skipped at the point where it would need the extra [models]."""
+    if not HAS_MODELS:
+        monkeypatch.setattr("tls_assets.extras.find_spec", lambda module: pytest.skip("needs the extra [models]"))
 
 
 @pytest.fixture

@@ -68,7 +68,7 @@ def test_faults_are_named_and_the_rest_is_kept(ask, waits, folder):
     assert ask.usage.counts["model_calls"] == 2
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_an_output_that_was_cut_inside_a_character_loses_that_line_alone(ask, waits, folder, encoding):
     whole, cut = waits("“Zürich”", "“Genève”")
     text = "\r\n".join(json.dumps(batch_output(each)).replace(r"\\u00fc", "ü") for each in (whole, cut))

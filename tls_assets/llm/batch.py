@@ -123,7 +123,7 @@ class BatchFolder:
                         found[custom_id].append((place, dict(line)))
                         self._errors[_complaint(dict(line))] = None
                     case _:
-                        self._name(f"{place}: not a JSON object with a custom_id, so it is left out")
+                        self._name(f"{place}: not a JSON object in UTF-8 with a custom_id, so it is left out")
         return found
 
     @cached_property
@@ -158,10 +158,9 @@ class BatchModel(Model):
 
 
 def _lines(path: Path) -> Iterator[tuple[str, object]]:
-    """Yields each line of a JSON Lines file with its place, parsed or else as None."""
-    data = path.read_bytes()
+    """Yields each line of a JSON Lines file, which is UTF-8, with its place: parsed, or else as None."""
     # A damaged byte becomes an escape that JSON doesn't have, and so spoils its own line and no other.
-    for number, text in enumerate(data.decode(json.detect_encoding(data), "backslashreplace").split("\n"), 1):
+    for number, text in enumerate(path.read_text("utf-8-sig", "backslashreplace").split("\n"), 1):
         if text.strip():
             yield f"{path}:{number}", _parsed(text)
 

@@ -21,6 +21,7 @@ from tls_assets.warehouse.workspace import Workspace
 silence_usage_reports()
 
 HAS_MODELS = bool(find_spec("torch"))
+collect_ignore = [] if HAS_MODELS else ["metrics/test_deberta.py", "llm/test_embedded.py"]
 
 
 @pytest.fixture(scope="session")

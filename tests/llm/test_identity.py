@@ -61,6 +61,7 @@ def test_an_embedded_model_s_context_defaults_to_what_it_has(tmp_path, positions
 @pytest.fixture
 def hub(server, tmp_path, monkeypatch):
     """Returns a function that makes a commit to a model on a loopback hub."""
+    pytest.importorskip("huggingface_hub", reason="needs the extra [models]")
     monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", server.url.removesuffix("/v1"))
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "downloads"))
 

@@ -69,7 +69,8 @@ def test_labels_overrule_the_judge_in_every_experiment_with_their_pairs(tls, ser
     assert tls.sql(events) == [(DAYS[0], "found", "judge"), (DAYS[2], "found", "label")]
     assert tls.sql("SELECT value FROM metrics WHERE metric = 'overruled_verdicts'") == [(2,), (2,)]
     assert not tls.sql("FROM leaderboard WHERE contains(flags, 'out of date')")
-    assert "Yes label" in tls("explain", "e", "--metric", "sa_score", "--topic", "t").out
+    explained = tls("explain", "e", "--metric", "sa_score", "--topic", "t").out
+    assert "Yes label" in explained and "2 verdicts overruled by labels" in explained
     assert not {row["pair"] for row in few} & {row["pair"] for row in export(tls, "next.csv")}
 
     fill(tls, few, lambda row: "no", by="Ben")

@@ -64,7 +64,7 @@ def export_sheet(workspace: Workspace, dataset: str, experiment: str, path: Path
         for pair in pairs
     }
     if rows:
-        _exported(workspace).append([{"pair": pair} for pair in rows])
+        Ledger(workspace, "sheets", _EXPORTED).append([{"pair": pair} for pair in rows])
     # Excel reads UTF-8 only after a byte-order mark.
     write_whole(path, (csv_text(SHEET, [*rows.values()]) + "\n").encode("utf-8-sig"))
     return len(rows)
@@ -87,16 +87,12 @@ def doubtful(candidates: Sequence[Row]) -> list[Row]:
     ]
 
 
-def _exported(workspace: Workspace) -> Ledger:
-    return Ledger(workspace, "sheets", _EXPORTED)
-
-
 def import_sheet(workspace: Workspace, path: Path, labeller: str) -> tuple[int, int]:
     """Stores a sheet's labels, unless any is faulty, and returns the numbers of pairs labelled and left blank."""
     if not labeller.strip() or labeller == JUDGE:
         raise InputError("--by: name the person who labelled the sheet")
     known = {pair for (pair,) in query(workspace, "SELECT DISTINCT pair FROM alignments_history")[1]}
-    known |= {row["pair"] for sheet in _exported(workspace).newest_first() for row in sheet}
+    known |= {row["pair"] for sheet in Ledger(workspace, "sheets", _EXPORTED).newest_first() for row in sheet}
     rows = read_table(path, Columns({"pair": ("pair",), "same": ("same", "label")}))
     filled = [(place, row) for place, row in rows if row["same"]]
     labels: dict[str, bool] = {}
@@ -119,7 +115,10 @@ def agreement(workspace: Workspace, dataset: str, experiment: str) -> list[Agree
     pairs = records(workspace, f"{labelled} {where} AND verdict IS NOT NULL", named)
     tasks = records(workspace, f"FROM content_equivalence {where} ORDER BY topic, reference", named)
     if not (labellers := sorted({task["source"] for task in tasks} - {JUDGE})):
-        raise InputError(f"no pair of {experiment!r} on {dataset} is labelled yet. See `tls labels export`")
+        raise InputError(
+            f"no label counts in the scores of {experiment!r} on {dataset} yet. "
+            "Fill in a sheet from `tls labels export`, or run the experiment again if it is out of date"
+        )
     by_judge = {(task["topic"], task["reference"]): task for task in tasks if task["source"] == JUDGE}
     report = []
     for labeller in labellers:

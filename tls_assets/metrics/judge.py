@@ -25,7 +25,7 @@ from tls_assets.text.cleaning import as_prose
 
 JUDGE_PROMPT = PromptSlot("judge", Path(__file__).with_name("judge.txt"), {"reference", "prediction"}, {"topic"})
 
-# Chosen on half the topics of a labelled set, with the default prompt: see docs/judge.md.
+# It was chosen on labelled pairs, with the default prompt.
 _THRESHOLDS = {DEFAULT_MODEL: 0.9}
 
 # Easy on purpose: they catch a judge that can't judge, and say nothing of one that can.
@@ -58,6 +58,7 @@ class JudgeSettings(ModelSettings):
     @model_validator(mode="before")
     @classmethod
     def _a_named_model_is_the_judge(cls, given: Any) -> Any:
+        """Sets `kind` to `llm` where the settings name a model or a server."""
         if not isinstance(given, dict):
             return given
         named = any(given.get(name) for name in ("model", "base_url", "engine", "dtype", "revision", "context"))
@@ -83,7 +84,7 @@ class JudgeSettings(ModelSettings):
 
     @property
     def traces(self) -> bool:
-        """Says whether missed events are traced. That doubles the verdicts, so a language model must be told to."""
+        """Whether missed events are traced. That takes many verdicts, so a language model must be told to."""
         return self.kind == "matcher" if self.trace is None else self.trace
 
     def identity(self, identities: Identities) -> Identity:

@@ -115,6 +115,7 @@ def matching_scores(matched: Sequence[Pair], predicted: int, expected: int, epsi
 
 
 def _rouge(pairs: Sequence[Pair]) -> list[dict[int, float]]:
+    """Computes each pair's ROUGE-1 and ROUGE-2 F with rouge-score."""
     if not pairs:
         return []
     from rouge_score.rouge_scorer import RougeScorer

@@ -44,11 +44,11 @@ CLAIMS = [
 
 
 def run_all(workspace: Path, batch: Path, judge: dict) -> None:
-    """Brings the tables' experiments up to date under one judge."""
+    """Brings the tables' experiments up to date under one judge. Their names are the same under each."""
     options = {"topics": TOPICS, "model": MODEL, "batch": batch, "workspace": workspace}
-    for name in ("ablations.toml", "n-sweep.toml"):
-        tls_assets.run(EXPERIMENTS / name, "entities", WHOLE_ARTICLES | judge, **options)
-    tls_assets.run("cascade", "entities", judge | {"judge.enabled": True}, **options)
+    for name in ("ablations", "n-sweep"):
+        tls_assets.run(EXPERIMENTS / f"{name}.toml", "entities", WHOLE_ARTICLES | judge, name=name, **options)
+    tls_assets.run("cascade", "entities", judge | {"judge.enabled": True}, name="cascade", **options)
 
 
 def experiments_by_row(workspace: Path) -> dict[str, str]:
@@ -101,7 +101,8 @@ def main(folder: Path, judges: list[str]) -> None:
     pl.Config(tbl_rows=-1, tbl_cols=-1, tbl_width_chars=200, fmt_str_lengths=60, float_precision=3)
     pl.Config(tbl_formatting="MARKDOWN", tbl_hide_column_data_types=True, tbl_hide_dataframe_shape=True)
     workspace, batch = folder / "workspace", batch_folder(folder / "batch", *ANSWERS)
-    tls_assets.import_dataset(data("entities"), "entities", workspace=workspace)
+    if not workspace.exists():
+        tls_assets.import_dataset(data("entities"), "entities", workspace=workspace)
     for judge in judges:
         run_all(workspace, batch, JUDGES[judge])
         print(f"\nJudge: {judge}")

@@ -1,5 +1,6 @@
 """A timeline, its entries and their sources."""
 
+import datetime
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -68,7 +69,7 @@ class Entry:
     unconfirmed: tuple[Source, ...] = ()
     """The sources that it had before it was reworded, and that don't state its new words. They are not cited."""
     assessment: Assessment | None = None
-    replaces: date | None = None
+    replaces: datetime.date | None = None
     """The day whose earlier entries it hides, as a row of a table of edits does."""
     version: int = 0
     """The version of the chronology in which a person put it on its day."""

@@ -44,7 +44,7 @@ def with_chronology(select: Callable[[Given], pl.DataFrame], given: Given) -> pl
 
 def _rows(given: Given, entry: Entry) -> list[Row]:
     """Makes the rows of a decided entry. A pin without a text takes its day's milestone or most typical snippet."""
-    row = {"date": entry.date, "precision": entry.precision, "selected_by": entry.status}
+    row: Row = {"date": entry.date, "precision": entry.precision, "selected_by": entry.status}
     if entry.text:
         row |= {"cites": _cited(given["snippets"], entry)} | (asdict(entry.assessment) if entry.assessment else {})
         return [row | {"text": text} for text in entry.text.splitlines()]

@@ -10,6 +10,7 @@ from typing import Any
 
 from tls_assets.corpus.time_zones import ZONE_HOURS
 from tls_assets.errors import InputError
+from tls_assets.period import Precision
 from tls_assets.text.calendar import months_in, weekdays_in
 
 log = logging.getLogger(__name__)
@@ -110,7 +111,7 @@ def parse_day(value: Any, place: str, day_first: bool | None = None) -> date:
     return Spelling(day_first).day(value, place)
 
 
-def parse_period(value: Any) -> tuple[date, str] | None:
+def parse_period(value: Any) -> tuple[date, Precision] | None:
     """Parses a month or a year, such as "July 1992", 1992-07 or 1992, as its first day and "month" or "year"."""
     if not (found := _PERIOD.fullmatch(str(value).strip().removesuffix(".0"))):
         return None

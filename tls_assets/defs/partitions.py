@@ -45,7 +45,7 @@ def partition_for(workspace: Workspace, key: str) -> Partition:
     spec = spec_with(base, [setting for setting in (typed["settings"] or "").split(";") if setting])
     refuse_chosen_key(workspace, spec)
     same = Registry(workspace).get(Partition(spec, dataset).id)
-    return Partition(spec, dataset, same and same.topics, key)
+    return Partition(spec, dataset, same.topics if same else None, key)
 
 
 def refuse_chosen_key(workspace: Workspace, spec: Spec) -> None:

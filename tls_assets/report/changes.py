@@ -34,7 +34,7 @@ class Change(NamedTuple):
     by_a_person: bool
 
 
-def _shown(entry: Entry | None) -> tuple[str, str] | tuple[None, None]:
+def _shown(entry: Entry | None) -> tuple[str | None, str | None]:
     return (str(entry.period), " ".join(map(for_reading, entry.text.splitlines()))) if entry else (None, None)
 
 

@@ -148,7 +148,7 @@ class Datasets:
     def state(self, name: str) -> str | None:
         """Returns a hash that changes with each import of a dataset, and when one of its sources is written to."""
         source = self.sources().get(name)
-        return source and digest([source.entered, source.changed()])
+        return digest([source.entered, source.changed()]) if source else None
 
     def complete_imports(self) -> None:
         """Finishes any import that was cut short, or whose entry in the ledger was lost."""

@@ -136,7 +136,7 @@ def followed(parts: Sequence[StoredPart], store: Store, notes: Notes, *, grows: 
 
 def _addresses(parts: Sequence[StoredPart], store: Store) -> Addresses:
     """Collects the addresses of the articles that these parts gave to each topic."""
-    found = defaultdict(set)
+    found = defaultdict[str, set[str]](set)
     for name, share in (pair for part in parts for pair in part.shares.items()):
         if store.is_whole("corpus", share.corpus, quiet=True):
             found[name].update(store.read("corpus", share.corpus)["url"].drop_nulls())

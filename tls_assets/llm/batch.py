@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from tls_assets.errors import AwaitingAnswers, InputError
 from tls_assets.files import digest, write_whole
@@ -115,13 +116,13 @@ class BatchFolder:
         """The lines of the folder's output files by `custom_id`, each with its place."""
         found = defaultdict(list)
         for path in sorted(path for path in self._folder.glob("[!.]*.jsonl") if path.name != _REQUESTS):
-            for place, parsed in _lines(path):
-                match parsed:
+            for place, line in _lines(path):
+                match line:
                     case {"custom_id": str(), "method": _}:
                         pass  # A copy of the requests that someone keeps.
-                    case {"custom_id": str(custom_id)} as line:
-                        found[custom_id].append((place, dict(line)))
-                        self._errors[_complaint(dict(line))] = None
+                    case {"custom_id": str(custom_id)}:
+                        found[custom_id].append((place, line))
+                        self._errors[_complaint(line)] = None
                     case _:
                         self._name(f"{place}: not a JSON object in UTF-8 with a custom_id, so it is left out")
         return found
@@ -157,7 +158,7 @@ class BatchModel(Model):
             raise awaiting
 
 
-def _lines(path: Path) -> Iterator[tuple[str, object]]:
+def _lines(path: Path) -> Iterator[tuple[str, Any]]:
     """Yields each line of a JSON Lines file, which is UTF-8, with its place: parsed, or else as None."""
     # A damaged byte becomes an escape that JSON doesn't have, and so spoils its own line and no other.
     for number, text in enumerate(path.read_text("utf-8-sig", "backslashreplace").split("\n"), 1):
@@ -165,7 +166,7 @@ def _lines(path: Path) -> Iterator[tuple[str, object]]:
             yield f"{path}:{number}", _parsed(text)
 
 
-def _parsed(text: str) -> object:
+def _parsed(text: str) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError):

@@ -117,7 +117,7 @@ def _serve() -> None:
 
     llm = LLM(**pickle.load(sys.stdin.buffer))
     outputs: list[Any] = []
-    while answers.write(pickle.dumps(outputs)) and sys.stdin.buffer.peek(1):
+    while answers.write(pickle.dumps(outputs)) and sys.stdin.buffer.peek(1):  # type: ignore[attr-defined,union-attr]
         batch = pickle.load(sys.stdin.buffer)
         prompts = [{"prompt_token_ids": tokens} for _, tokens in batch]
         outputs = []

@@ -5,7 +5,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from tls_assets import read_timeline, score
-from tls_assets.metrics.scoring import flattened
+from tls_assets.metrics.task_rouge import flattened
 from tls_assets.output import table_text
 
 REFERENCE = read_timeline(Path(__file__).parents[1] / "data/demo/Thai_cave_rescue/timelines.jsonl")

@@ -11,7 +11,7 @@ from tls_assets.corpus.timeline_files import read_timelines
 from tls_assets.corpus.timeline_folders import entries, files_by_topic, one_for_each, unnumbered
 from tls_assets.errors import InputError
 from tls_assets.files import Location
-from tls_assets.metrics import scoring
+from tls_assets.metrics import task_rouge
 from tls_assets.metrics.rouge import f_score
 from tls_assets.metrics.terms import Tokenizer
 from tls_assets.output import counted
@@ -48,7 +48,7 @@ def score_timelines(
         raise InputError("--set sets up the judge, so it needs --semantic (in Python, semantic=True)")
     listed = [references] if isinstance(references, Mapping | str | PathLike) else list(references)
     tasks = _tasks(prediction, listed)
-    results = [scoring.score(task.prediction, task.references, tokenizer=tokenizer) for task in tasks]
+    results = [task_rouge.score(task.prediction, task.references, tokenizer=tokenizer) for task in tasks]
     if semantic:
         from tls_assets.analysis.standalone_judge import Judging
 
@@ -88,7 +88,7 @@ def _tasks(prediction: Timelines, references: list[Timelines]) -> list[_Task]:
 def _read(given: Timelines, name: str) -> list[tuple[str | None, Timeline]]:
     """Reads each timeline, with its topic where the folder's layout gives that."""
     if not isinstance(given, str | PathLike):
-        return [(None, scoring.checked(given, name))]
+        return [(None, task_rouge.checked(given, name))]
     if not (path := Path(given)).is_dir():
         return [(None, timeline) for timeline in read_timelines(path)]
 

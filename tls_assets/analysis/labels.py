@@ -129,11 +129,12 @@ def agreement(workspace: Workspace, dataset: str, experiment: str) -> list[Agree
         report.append(
             Agreement(
                 labeller,
-                *(sum(task[count] for task in own) for count in ("labelled", "pairs", "ce", "dace")),
-                *(sum(task[count] for task in judges) for count in ("ce", "dace")),
-                kappa(same, [pair["verdict"] for pair in judged]),
-                pearson(same, [pair["probability"] for pair in judged]),
-                spearman([task["ce"] for task in own], [task["ce"] for task in judges])[0],
+                **{count: sum(task[count] for task in own) for count in ("labelled", "pairs", "ce", "dace")},
+                judge_ce=sum(task["ce"] for task in judges),
+                judge_dace=sum(task["dace"] for task in judges),
+                kappa=kappa(same, [pair["verdict"] for pair in judged]),
+                pair_correlation=pearson(same, [pair["probability"] for pair in judged]),
+                task_correlation=spearman([task["ce"] for task in own], [task["ce"] for task in judges])[0],
             )
         )
     return report

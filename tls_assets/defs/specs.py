@@ -9,7 +9,7 @@ from tls_assets.defs.partitions import PARTITIONS
 from tls_assets.methods.built_in import BUILT_IN
 from tls_assets.methods.strategy import Strategy
 from tls_assets.pipeline.training import Examples, Trained
-from tls_assets.scoring.stages import SCORING_STAGES
+from tls_assets.scoring.strategies import SCORING_STAGES
 from tls_assets.stages import SECTIONS, STAGES
 
 _STRATEGIES: dict[str, list[type[Strategy]]] = {

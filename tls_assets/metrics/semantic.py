@@ -1,5 +1,6 @@
 """The semantic-alignment metrics of "Beyond Moment", section 4.1. Scores are pure functions of stored verdicts."""
 
+import sys
 from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Literal, NamedTuple, get_args
@@ -118,9 +119,12 @@ def _rouge(pairs: Sequence[Pair]) -> list[dict[int, float]]:
     """Computes each pair's ROUGE-1 and ROUGE-2 F with rouge-score."""
     if not pairs:
         return []
+    from absl.logging import get_absl_handler
     from rouge_score.rouge_scorer import RougeScorer
     from rouge_score.tokenizers import DefaultTokenizer
 
+    # When Dagster sets up `logging`, rouge-score's logger closes its stream, which may be a notebook's or pytest's.
+    get_absl_handler().python_handler.stream = sys.__stderr__
     # Left to choose its tokenizer, the scorer logs that it did, which sets up the root logger.
     scorer = RougeScorer(["rouge1", "rouge2"], tokenizer=DefaultTokenizer(use_stemmer=True))
     results = [scorer.score(pair.reference_text, pair.predicted_text) for pair in pairs]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from tls_assets.errors import TlsError
 from tls_assets.pipeline.registry import Registry
 from tls_assets.pipeline.status import publish, stored_recipes
-from tls_assets.scoring.stages import Verdicts
+from tls_assets.scoring.strategies import Verdicts
 from tls_assets.warehouse.ledger import StageLedger, newest_labels
 from tls_assets.warehouse.results import Results
 from tls_assets.warehouse.workspace import Workspace

@@ -23,7 +23,7 @@ from tls_assets.metrics.judge import JUDGE_PROMPT
 from tls_assets.metrics.matcher.engine import TURNS
 from tls_assets.pipeline.recipes import Recipe, Recipes, StageRecipe, SystemTimeline
 from tls_assets.pipeline.training import Examples, Shipped, Trained, weights_path
-from tls_assets.scoring.stages import RougeScores, judged
+from tls_assets.scoring.strategies import RougeScores, judged
 from tls_assets.stages import SECTIONS, STAGES
 from tls_assets.text.decoding import read_text
 from tls_assets.warehouse.topics import StoredTopic

@@ -59,7 +59,7 @@ class EventSearch:
         weights = np.nan_to_num(np.interp(days_after, _DAYS_AFTER, _TIMELINESS, 0, 0))
         for period, rows in self._rows_about.items():
             if period.precision == "day":
-                weight = np.interp((period.first - day).days, _DAYS_AFTER, _TIMELINESS, 0, 0)
+                weight = float(np.interp((period.first - day).days, _DAYS_AFTER, _TIMELINESS, 0, 0))
             else:
                 weight = _TIMELINESS_WITHIN[period.precision] * (Period(day) in period)
             if weight:

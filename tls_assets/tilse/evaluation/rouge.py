@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from tls_assets.errors import InputError
 from tls_assets.metrics.rouge import f_score
-from tls_assets.metrics.scoring import score
+from tls_assets.metrics.task_rouge import score
 from tls_assets.tilse.data.timelines import GroundTruth, Timeline
 
 Scores = dict[str, dict[str, float]]

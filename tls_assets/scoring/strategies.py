@@ -11,7 +11,7 @@ from tls_assets.methods.tables import table
 from tls_assets.metrics import semantic
 from tls_assets.metrics.caveats import length_ratios
 from tls_assets.metrics.judge import JudgeSettings, judge_candidates
-from tls_assets.metrics.scoring import flattened, score
+from tls_assets.metrics.task_rouge import flattened, score
 from tls_assets.metrics.terms import Tokenizer
 from tls_assets.period import Period
 from tls_assets.scoring.schemas import ALIGNMENTS, JUDGE, METRICS, VERDICTS

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from shared import data
 
-ROUNDS = 3
+ROUNDS = 2
 COMMANDS = [
     "--help",
     f"score {data('golden/prediction-100.txt')} {data('golden/reference-100.txt')}",

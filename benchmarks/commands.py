@@ -14,7 +14,7 @@ ROUNDS = 2
 COMMANDS = [
     "--help",
     f"score {data('golden/prediction-100.txt')} {data('golden/reference-100.txt')}",
-    f"summarize {data('wikinews/wikinews_2020.csv')} --keyword covid-19",
+    f"summarize {data('wikinews/wikinews_2020.csv')} --keywords covid-19",
     f"import {data('t17')} --name t17",
     "run datewise",
     "run editorial",

@@ -129,7 +129,7 @@ class BatchFolder:
 
     @cached_property
     def _unanswered(self) -> set[str]:
-        """The last run's requests that have no output line, once any of them has one."""
+        """The ids of the last run's requests that have no output line. It is empty if none of them has one yet."""
         missing = self._asked_before - self._outputs.keys()
         return missing if missing != self._asked_before else set()
 
@@ -185,7 +185,7 @@ def _error(line: Json) -> str:
 
 
 def _complaint(line: Json) -> str:
-    """Returns what an output line holds against the wording of its request, or nothing."""
+    """Returns an output line's error if changing the request's options might fix it, or else an empty string."""
     reply = read_completion(Request([], 1, None), _body(line))
     if reply and reply.finish == "thinking":
         return f"max_tokens was spent on thought, at 10^{len(str(reply.completion_tokens))} tokens or fewer"

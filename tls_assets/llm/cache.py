@@ -68,7 +68,7 @@ class CallCache:
         return key
 
     def first_author(self, identity: Identity, asked: str, named: str) -> str:
-        """Returns the model that was named by the first reply under an identity. Where this is the first, `named`."""
+        """Returns the model name in the first reply under this identity, storing `named` if there is none yet."""
         path = self._folder / ".authors" / digest([str(identity), asked])
         if not (path.exists() and path.stat().st_size):
             write_whole(path, named.encode(), replace=path.exists())

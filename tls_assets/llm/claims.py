@@ -27,7 +27,7 @@ class Claims:
 
     @contextmanager
     def claim(self, keys: Collection[str], waiting: Callable[[], None]) -> Iterator[list[str]]:
-        """Claims and gives the keys that no other run has. On leaving, it waits for a claim on the rest to end."""
+        """Claims and yields the keys that no other run has claimed. On exit, waits until a claim on the others ends."""
         self._folder.mkdir(parents=True, exist_ok=True)
         path = self._folder / f"{uuid.uuid4().hex}.keys"
         lock = FileLock(path.with_suffix(".lock"))

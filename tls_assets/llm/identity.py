@@ -137,7 +137,7 @@ class Identities:
 
 
 def _sighting(settings: ModelSettings, *engine: str) -> str:
-    """Names the file that remembers what some settings last led to."""
+    """Returns the name of the file that caches the identity last found for these settings."""
     context = settings.context or SMALL_CONTEXT
     return f"{digest([settings.model, settings.base_url, settings.revision, context, engine])}.json"
 

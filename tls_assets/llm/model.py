@@ -50,7 +50,7 @@ class Usage:
 
 @dataclass
 class Asking:
-    """A question on its way to an answer or a fallback, with the next request to send and the replies by key."""
+    """The state of one question: its next request, the replies so far, and its answer once it is settled."""
 
     question: Question
     request: Request
@@ -140,7 +140,7 @@ class Model:
         )
 
     def _settle(self, askings: dict[str, Asking], *, hopeful: bool) -> None:
-        """Asks what no other run is asking, and waits for the rest. `hopeful` says that some answer is stored."""
+        """Gets an answer or a fallback for each question, and waits for those that another run is already asking."""
         # An embedded engine waits for its turn, which must come before a claim that its holder could wait on.
         engine = self.engine()
         with closing(Meter(self.label, len(askings), self.settings, self.identity)) as meter:

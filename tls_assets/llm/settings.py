@@ -68,7 +68,7 @@ class ModelSettings(Settings):
         return self
 
     def own_engine(self, identity: Identity) -> Engine | None:
-        """Returns an engine that takes a language model's place. The judge's settings return the matcher here."""
+        """Returns None, so that the usual engine is used. `JudgeSettings` overrides this to return the matcher."""
         return None
 
     @field_validator("base_url")

@@ -18,7 +18,7 @@ _HUB_TIMEOUT = 5
 
 
 def hub_commit(settings: ModelSettings, known: str | None) -> str:
-    """Returns the commit that a hub model is known by. It stays `known` while weights, tokenizer and config do."""
+    """Returns the commit that identifies a hub model: `known` if its files are unchanged, or else the revision's."""
     pinned = None if settings.revision else PINNED_REVISIONS.get(settings.model)
     if pinned and known in (None, pinned):
         return pinned

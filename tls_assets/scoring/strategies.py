@@ -113,7 +113,7 @@ class RougeScores(Strategy):
 
 
 class AllScores(RougeScores):
-    """Adds the semantic metrics, which it computes from the stored verdicts."""
+    """Computes the scores of `RougeScores`, and the semantic metrics from the stored verdicts."""
 
     unit: semantic.Unit
     threshold: float

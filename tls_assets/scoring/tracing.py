@@ -85,7 +85,7 @@ class Tracing(Strategy):
         )
 
     def _pools(self, given: Given, days: list[date]) -> Iterator[tuple[str, pl.DataFrame, list[date]]]:
-        """Yields each table's name, its texts with the `stage` that lost an event they tell, and the days to seek."""
+        """Yields the pools of texts to search for events: each with its table's name, its rows and the days to try."""
         # In a long entry the judge may overlook an event that it knows in the one sentence.
         entries = _dated(given["timelines"].drop_nulls("text")).with_columns(published="date", stage=pl.lit("found"))
         for day in days:

@@ -16,7 +16,7 @@ _BLOCK = 32
 
 
 class _Prefixes:
-    """Holds a prompt back while another is reading the same opening.
+    """Tracks the prompt prefixes in the engine's cache, and delays a prompt until one with the same prefix is read.
 
     The prefix cache is consulted only when a request is added, so prompts added together would each read the
     instructions, and a reference's five candidates would each read the reference.
@@ -35,7 +35,7 @@ class _Prefixes:
         return True
 
     def was_read(self, index: int, tokens: list[int]) -> bool:
-        """Notes that a prompt has been read, and returns whether that is news."""
+        """Marks a prompt's prefix as cached. Returns False if it was marked already."""
         if news := index in self._reading:
             del self._reading[index]
             self._read.update(self._blocks(tokens))

@@ -42,7 +42,7 @@ _LEAST_MISSED = ("chat_template_kwargs", "seed", "reasoning_effort", "top_logpro
 
 @dataclass(frozen=True)
 class Dialect:
-    """A wording of requests. `steps` says how far down its values each option has had to go."""
+    """The form of the request options that a server accepts. `steps` holds the index of each option's value."""
 
     steps: Mapping[str, int] = field(default_factory=dict)
 
@@ -70,7 +70,7 @@ class Dialect:
         return Dialect({**self.steps, option: step}) if step < len(_OPTIONS[option].values) else None
 
     def after(self, complaint: str, request: Request) -> "Dialect | None":
-        """Returns the wording that gives way on the first option that an error is about, if there is one."""
+        """Returns a dialect with the next value of the first option that an error mentions, if it mentions one."""
         for name, option in _OPTIONS.items():
             changed = re.search(option.complaint, complaint, re.I) and self.next(name)
             if changed and changed.options(request) != self.options(request):
@@ -94,7 +94,7 @@ class Dialect:
         return keywords if self["response_format"] else ["any schema"]
 
     def concessions(self) -> list[str]:
-        """Says in words how this differs from the first wording."""
+        """Describes each option that differs from the default dialect, such as "seed is left out"."""
         wording = {"limit": "the limit is sent as {}", "room": "replies get {} more tokens, for thinking"}
         return [
             wording.get(name, f"{name} is {'left out' if self[name] is None else '{}'}").format(self[name])

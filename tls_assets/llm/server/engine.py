@@ -82,7 +82,7 @@ class ServerEngine:
         self._connection.close()
 
     def _arrivals(self, landed: "queue.SimpleQueue[_Flight]") -> list[_Flight]:
-        """Waits a moment for flights to land, and returns them if the server still has the run's weights."""
+        """Returns the requests that have finished, after a short wait. It fails if the server's model has changed."""
         try:
             flights = [landed.get(timeout=0.05), *(landed.get() for _ in range(landed.qsize()))]
         except queue.Empty:

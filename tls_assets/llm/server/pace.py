@@ -44,7 +44,7 @@ class Pace:
         return in_flight < self.limit and time.monotonic() >= self._paused_until
 
     def answered(self, in_flight: int, seconds: float) -> None:
-        """Notes a reply, and allows as many requests as would be answered one by one in half of the time-out."""
+        """Records a reply's time, and limits concurrency so that queued requests end within half of the time-out."""
         # A server with one slot queues requests, and waiting counts against the time-out.
         self._in_time.append(math.ceil(in_flight * self._settings.timeout / 2 / max(seconds, 1e-6)))
         self._tolerated = min(self._tolerated + _REGAINED, self._settings.concurrency)

@@ -27,7 +27,7 @@ _FARTHER, _EARLIER = 2, 3
 
 
 def weighed(probability: float | None, gap: int | None) -> float | None:
-    """Weighs the days between two entries into the probability that their texts got. An unknown gap costs nothing."""
+    """Lowers a pair's probability by the days between its entries, to 0 beyond `MOST_DAYS`. An unknown gap is free."""
     days = abs(gap or 0)
     return 0.0 if days > MOST_DAYS else _lowered(probability, (days - FREE_DAYS) / _DAYS_A_LOGIT)
 

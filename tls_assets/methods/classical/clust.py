@@ -43,11 +43,12 @@ class Clust(Strategy):
     news_tls: bool = False
     """Whether to follow the paper's code, news-tls, where it departs from the paper."""
 
-    needs = needs("snippets embeddings rankers keywords window")
+    needs = needs("snippets embeddings rankers keywords window days")
     follows = AFTER_TERMS
 
     def reads(self) -> frozenset[str]:
-        return super().reads() if self.learner() else super().reads() - {"rankers"}
+        unread = {"rankers": not self.learner(), "days": not self.news_tls}
+        return frozenset(name for name in super().reads() if not unread.get(name))
 
     def learner(self) -> str | None:
         return f"clusters-{self.ranker}" if self.ranker.startswith("regression") else None
@@ -74,6 +75,8 @@ class Clust(Strategy):
             scores, ties = given.predict(learner, _features(events)), sizes
         else:
             scores, ties = (sizes, mentions) if self.ranker == "size" else (mentions, sizes)
+        # news-tls may leave the window, but no entry may leave the days that the user has set.
+        first, last = given.inputs["days"] if self.news_tls else given.window
         return clusters_table(
             {
                 "date": as_date(events[n].day),
@@ -82,7 +85,7 @@ class Clust(Strategy):
                 "snippet_ids": collection.ids(self._candidates(collection, events[n])),
             }
             for n in np.lexsort((-ties, -scores))
-            if self.news_tls or collection.start <= events[n].day <= collection.end
+            if first <= as_date(events[n].day) <= last
         )
 
     def _candidates(self, collection: Collection, event: _Event) -> np.ndarray:

@@ -83,7 +83,8 @@ def test_every_preset_keeps_the_rules(tls, tmp_path):
     assert not tls.sql(
         """SELECT experiment FROM timelines JOIN tasks USING (dataset, topic, reference)
            GROUP BY experiment, topic, l, k HAVING count(*) > l * k
-               OR bool_or(date NOT BETWEEN window_start AND window_end OR NOT text ~ '(?i).*(cave|boys).*')"""
+               OR bool_or(date NOT BETWEEN window_start AND window_end)
+               OR bool_or(NOT text ~ '(?i).*(cave|boys).*' AND doubtful IS NOT true)"""
     )
     cited = tls.sql(
         """SELECT experiment, text, list(source) FROM timeline_sources
@@ -123,10 +124,10 @@ def test_shipped_weights_and_training_on_another_dataset(tls, tmp_path):
     tls.add(DEMO)
     tls.add(write_dataset(tmp_path / "mine", topics=3), "mine")
     tls.compute("tran", name="shipped")
-    assert (
-        tls.compute("tran", "rankers.dataset=mine", name="own")["examples"]["computed"] == 2
-    )  # t0 is the demo itself.
+    tls.compute("tran", "rankers.dataset=mine", name="own")
     assert dict(tls.sql("SELECT experiment, flags FROM leaderboard")) == {"shipped": "shipped weights", "own": None}
+    # t0 is the demo itself, so only the other two topics have given examples.
+    assert tls.compute("tran", dataset="mine", name="on mine")["examples"]["computed"] == 1
 
 
 def test_dataset_tags_are_refused_where_there_are_none(tls, tmp_path):

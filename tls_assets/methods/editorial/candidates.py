@@ -23,7 +23,7 @@ _TALK = r"^[\"“'‘`]|\?\W*$|\b(?:I|[Ww]e|[Yy]ou)\b"
 _IF_TURNING_POINT, _IF_TALK = 1.8, 0.4
 """The factors of a sentence's promise if it has a phrase for a turning point, and if it is a question or speech."""
 _LIVE_BLOG = re.compile(r"as it happened|\blive(?: (?:updates|blog|coverage)\b|:|$)", re.I)
-_SENTENCE = re.compile(r"[^(\[].{12,}[.!。！।۔][\"”’»“']?", re.S)
+_SENTENCE = re.compile(r"[^(\[](?:.{12,}[.!।۔]|.{4,}[。！])[\"”’»“']?", re.S)
 """A sentence in any language, as against a credit or an editor's note in brackets."""
 _UNJUDGED_OPENING, _UNJUDGED_OTHER = 0.9, 0.45
 

@@ -1,4 +1,4 @@
-"""Brings what a strategy returns to its stage's table, so that a strategy need give only the columns that it means."""
+"""Checks the table that a strategy returns against its stage's schema, and fills in the columns that it left out."""
 
 import polars as pl
 

@@ -1,4 +1,4 @@
-"""Fits a sentence to the entry that states its day, by cuts that leave it whole and true."""
+"""Shortens a sentence for a dated entry, cutting words such as "on Monday" or "However," where the sense survives."""
 
 import re
 from datetime import date

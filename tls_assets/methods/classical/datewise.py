@@ -117,7 +117,7 @@ class Datewise(Strategy):
         return {"p": p, "m": m}.get(self.candidates, both)
 
     def _pm_mean(self, collection: Collection, p: np.ndarray, m: np.ndarray, both: np.ndarray) -> np.ndarray:
-        """Keeps the sentences nearest to what P and M have in common, down to the knee."""
+        """Keeps the sentences most like the terms that P and M share, cutting at the knee of their similarities."""
         vectors = collection.vectors[both]
         # The paper's Eq. 1 divides each mean by its set's size once more, and news-tls doesn't.
         power = 1 if self.news_tls else 2

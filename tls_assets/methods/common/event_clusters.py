@@ -69,7 +69,7 @@ def _relevance(embeddings: pl.DataFrame) -> np.ndarray:
 
 
 def _halvings() -> pl.Expr:
-    """Counts how often the rows' span of time must be halved before a row is the first in its part.
+    """Makes a sort key that spreads rows over time: the best row, then the other half's best, then each quarter's.
 
     Sorted by this count, the rows begin with the best of all, then the best of the other half, then the best of
     each quarter that has none yet, and so on.

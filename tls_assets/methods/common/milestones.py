@@ -8,7 +8,7 @@ from tls_assets.methods.tables import Row
 
 
 def pool(given: Given, factor: int) -> list[Row]:
-    """Returns the top `factor` x l clusters and, while those hold fewer than l dates, the first of each further date.
+    """Returns the clusters that get a milestone: the top `factor` x l, and more if needed to cover l dates.
 
     The pool doesn't depend on selection's n, so a new n writes no milestone.
     """

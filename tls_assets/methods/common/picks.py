@@ -56,5 +56,5 @@ def _ask(
 
 
 def _at_the_top(places: list[int]) -> int:
-    """Counts the picks that taking as many from the top of the list would have made too."""
+    """Counts how many of n picks are among the first n candidates listed."""
     return sum(place < len(places) for place in places)

@@ -1,1 +1,1 @@
-"""Entries that an editor would publish: the cascade's days, each told by a sentence that reports its event."""
+"""The methods `editorial` and `cascade`: they rank a story's events, and extract or write an entry for each day."""

@@ -1,4 +1,4 @@
-"""Keeps a story's own labels out of its scores.
+"""Loads the shipped models, and picks for a story the weights that were trained without it.
 
 The stories that gave labels are dealt into folds, and the package ships one member of each model for every fold,
 trained without it. A story that gave labels is recognised by its sentences, under any name, and is scored by the member
@@ -45,7 +45,7 @@ def sentence_key(sentence: str, published: date) -> str:
 
 
 def story_marks(snippets: pl.DataFrame) -> set[str]:
-    """Gives the marks of the first sentences of a story's articles, by which the story is recognised."""
+    """Hashes the first sentence of each article, so that a story that the models were trained on can be recognised."""
     leads = snippets.filter(pl.col("sentence") == 0).select("text", "published")
     return {sentence_key(*lead)[:MARK_LENGTH] for lead in leads.iter_rows()}
 

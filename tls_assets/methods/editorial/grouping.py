@@ -39,7 +39,7 @@ class Events:
         self.vectors: Any = unit_rows((summing(self.event, len(members)) * self.chances).tocsr() @ words)
 
     def sameness(self) -> np.ndarray:
-        """Compares each pair of events. Near 1, they share so many words for their distance that they may be one."""
+        """Returns a matrix of how alike each two events are, by words and dates. Near 1, they may be one event."""
         return _sameness((self.vectors @ self.vectors.T).toarray(), np.abs(self.days[:, None] - self.days))
 
     def total(self, values: np.ndarray) -> np.ndarray:
@@ -85,7 +85,7 @@ def _clustered(sameness: np.ndarray) -> np.ndarray:
 
 
 def _likeliest_day(members: list[Candidate]) -> int:
-    """Lets an event's sentences vote. One that names its day counts most, and undated news may be a day late."""
+    """Chooses an event's day by a weighted vote of its sentences, in which one that names its day counts most."""
     votes = dict.fromkeys(sorted(each.day for each in members), 0.0)
     for each in members:
         votes[each.day] += each.chance * (3 if each.names_day else 1)

@@ -1,4 +1,4 @@
-"""Measures what speaks for a sentence telling one of its story's main events.
+"""Computes the features that predict whether a sentence tells one of its story's main events.
 
 Some features are the sentence's own, some are its event's, and some are its day's. None tells how near a day is to the
 ends of the window, because on a benchmark those are reference dates.

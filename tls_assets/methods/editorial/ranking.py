@@ -35,7 +35,7 @@ def importance(features: Features, model: LinearModel, marks: Iterable[str]) -> 
 
 
 def rank_events(events: Events, odds: np.ndarray, count: int) -> list[Ranked]:
-    """Takes the best event again and again. Each lowers the events that are like it, or that share its day."""
+    """Ranks the best `count` events greedily. Each pick lowers the scores of similar events and those on its day."""
     is_late = np.array([each.day for each in events.candidates]) != events.days[events.event]
     quality, length = (events.chances / _GOOD_ENOUGH).clip(max=1), (events.lengths / _SHORT_ENOUGH).clip(min=1)
     merit = odds + _FOR_QUALITY * np.log(quality) - _FOR_LENGTH * np.log(length) - _FOR_ANOTHER_DAY * is_late

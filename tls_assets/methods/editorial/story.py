@@ -101,7 +101,7 @@ class Story(Collection):
         return np.bincount(self.article, self.names_story & (self.position < 2)) > 0
 
     def in_articles(self, rows: np.ndarray) -> Any:
-        """Gives articles by words: 1 where one of these rows of the article holds the word."""
+        """Returns an articles-by-words matrix, with 1 where one of these rows of the article holds the word."""
         found = summing(self.article[rows], len(self.article_published)) @ self.present[rows]
         found.data[:] = 1
         return found

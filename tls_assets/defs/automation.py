@@ -109,8 +109,9 @@ def _look_up(workspace: Workspace, partitions: Sequence[Partition]) -> tuple[dic
 
     def look_up(partition: Partition) -> Exception | None:
         try:
-            experiment = resolve_spec(partition.spec, identities)
-            publish(workspace, partition, experiment.recipes(Datasets(workspace).topics(partition.dataset)))
+            topics = Datasets(workspace).topics(partition.dataset)
+            experiment = resolve_spec(partition.spec, identities, topics)
+            publish(workspace, partition, experiment.recipes(topics))
         except (TlsError, OSError) as error:
             return error
         if any(model.is_remote for model in experiment.model_settings()):

@@ -47,7 +47,8 @@ def plan(
 ) -> dict[str, Planned]:
     """Plans a run of a partition, by asset. It reads a changed source into memory, and changes no result."""
     results, datasets = Results(workspace, in_memory=True), Datasets(workspace)
-    load, experiment = cache(partial(datasets.preview, results=results)), resolve_spec(partition.spec, identities)
+    load = cache(partial(datasets.preview, results=results))
+    experiment = resolve_spec(partition.spec, identities, load(partition.dataset))
     recipes = experiment.recipes(load(partition.dataset))
     # The flags learn what the plan has found, such as a new revision of a model.
     if (known := Registry(workspace).get(partition.id)) and known.spec == partition.spec:

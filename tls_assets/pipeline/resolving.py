@@ -114,10 +114,13 @@ class ResolvedExperiment:
         }
 
 
-def resolve_spec(spec: Spec, identities: Identities) -> ResolvedExperiment:
-    """Loads an experiment from its file or preset, and resolves it."""
+def resolve_spec(spec: Spec, identities: Identities, topics: Mapping[str, StoredTopic]) -> ResolvedExperiment:
+    """Loads an experiment from its file or preset, and resolves it for a dataset of these topics."""
     # Hashed first, so that an edit made meanwhile counts as a change.
     settings_hash = digest(spec.settings())
+    if not any(topic.references for topic in topics.values()):
+        # There is nothing to judge, so the judge's models need not be installed or within reach.
+        spec = replace(spec, overrides=spec.overrides | {"judge.enabled": False})
     return replace(resolve(spec.load(), identities), settings_hash=settings_hash)
 
 

@@ -115,14 +115,14 @@ class Run:
         return lock
 
     def _load(self, topics: Sequence[str], retry_fallbacks: bool) -> None:
-        """Resolves the experiment, imports any source that has changed, and flags what is now out of date."""
+        """Imports any source that has changed, resolves the experiment, and flags what is now out of date."""
         workspace, dataset, datasets = self.workspace, self.partition.dataset, Datasets(self.workspace)
         # Waits out a garbage collection that began before we held our lock.
         workspace.lock("gate").acquire().lock.release()
-        self.experiment = resolve_spec(self.partition.spec, Identities(workspace.models))
         self.results, before, load = Results(workspace), datasets.topics(dataset), cache(datasets.refresh)
         self.dataset = load(dataset)
         self.reimported = [name for name, topic in self.dataset.items() if before.get(name) != topic]
+        self.experiment = resolve_spec(self.partition.spec, Identities(workspace.models), self.dataset)
         recipes = self.experiment.recipes(self.dataset)
         Chronologies(workspace, dataset).hold_steady(self.partition, self.dataset)
         self.graph = graph_of(workspace, self.partition, recipes, load, self.results)

@@ -137,3 +137,12 @@ def test_an_earlier_releases_scores_keep_their_verdicts(tls, tmp_path):
     before = json.loads((tmp_path / "relations.json").read_text())["content_equivalence"]
     now = tls.sql("SELECT experiment, source, ce, dace, labelled, pairs FROM content_equivalence")
     assert sorted(now) == sorted((row["experiment"], *list(row.values())[4:]) for row in before)
+
+
+def test_asking_for_a_semantic_metric_without_a_judge_says_how_to_get_one(tls, tmp_path):
+    add_story(tls, tmp_path)
+    for name in "ab":
+        tls.compute("editorial", name=name)
+    for command in (["compare", "a", "b"], ["explain", "a"]):
+        assert "--set judge.enabled=true" in tls(*command, "--metric", "sa_rouge1").err
+        assert "Did you mean 'date_f1'" in tls(*command, "--metric", "datef1").err

@@ -8,7 +8,8 @@ from itertools import combinations
 import polars as pl
 
 from tls_assets.analysis.stored_results import experiment_results
-from tls_assets.errors import InputError, closest
+from tls_assets.errors import InputError
+from tls_assets.metrics.averaging import require_metric
 from tls_assets.metrics.caveats import TOO_LONG
 from tls_assets.metrics.experiment_scores import ExperimentScores, ScoredTask
 from tls_assets.metrics.significance import ALPHA, SEED, TRIALS, Comparison, holm
@@ -102,8 +103,7 @@ def _scores(workspace: Workspace, dataset: str, name: str, metrics: Sequence[str
         raise InputError(f"{name!r} has no scores on {dataset}")
     known = {metric for task in tasks.values() for metric in task.values}
     for metric in metrics:
-        if metric not in known:
-            raise InputError(f"{name} has no metric {metric!r}. {closest(metric, sorted(known))}")
+        require_metric(name, metric, known)
     return ExperimentScores(name, tasks)
 
 

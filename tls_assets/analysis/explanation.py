@@ -7,7 +7,7 @@ import polars as pl
 from tls_assets.analysis.stored_results import ExperimentResults, TaskResults
 from tls_assets.errors import InputError, closest
 from tls_assets.methods.tables import Row
-from tls_assets.metrics.averaging import HEADLINE, dataset_score, dataset_scores
+from tls_assets.metrics.averaging import HEADLINE, dataset_score, dataset_scores, require_metric
 from tls_assets.metrics.caveats import score_flags
 from tls_assets.metrics.experiment_scores import TaskId
 from tls_assets.pipeline.citations import timeline_sources
@@ -28,8 +28,8 @@ def trace_score(workspace: Workspace, dataset: str, results: ExperimentResults, 
     """Gives one score of the leaderboard with its tasks and stages, and for a topic its verdicts and sources."""
     scored = results.scored()
     values = {task: tables.scores for task, tables in scored.items()}
-    if values and metric not in (names := next(iter(values.values()))):
-        raise InputError(f"{results.experiment} has no metric {metric!r}. {closest(metric, names)}")
+    if values:
+        require_metric(results.experiment, metric, next(iter(values.values())))
     topics = {topic for topic, _ in results.tasks}
     if topic is not None and topic not in topics:
         raise InputError(f"{results.experiment} has no results for the topic {topic!r}. {closest(topic, topics)}")

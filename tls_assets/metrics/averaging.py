@@ -1,8 +1,10 @@
 """Averages tasks' scores over a dataset as the field does: the means of precision and recall, and F from those."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
+
+from tls_assets.errors import InputError, closest
 
 TaskScores = Mapping[str, float | None]
 """One task's value of each metric. A metric may be undefined, as SA-ROUGE is where no event was matched."""
@@ -22,6 +24,14 @@ TITLES = {
 }
 """The metrics of the leaderboard, each with the name that the papers print."""
 HEADLINE = ("ar1", "ar2", "date_f1", "sa_score", "sa_date_f1")
+
+
+def require_metric(experiment: str, metric: str, known: Collection[str]) -> None:
+    """Raises an error that says what to do, unless the metric is among those that an experiment has."""
+    if metric not in known:
+        unjudged = metric.startswith(("sa_", "sta_", "ce", "dace")) and "sa_score" not in known
+        advice = "Run it with --set judge.enabled=true" if unjudged else closest(metric, known)
+        raise InputError(f"{experiment} has no metric {metric!r}. {advice}")
 
 
 def statistics(metric: str, tasks: Sequence[TaskScores]) -> np.ndarray:

@@ -339,3 +339,14 @@ def test_the_preset_that_it_replaced_names_it(tls):
     outcome = tls("run", "cascade-extractive")
     assert outcome.code == 2
     assert "editorial" in outcome.err
+
+
+def test_only_a_story_that_was_trained_on_is_flagged_as_tuned_on(tls, tmp_path, shared):
+    for topic in ("h1n1", "mj"):
+        write_topic(tmp_path / "d" / topic, [("2009-06-26", "Doctors confirmed a death on Thursday.")], [], ["death"])
+        references = (shared / "t17" / topic / "timelines.jsonl").read_bytes()
+        (tmp_path / "d" / topic / "timelines.jsonl").write_bytes(references)
+    tls.add("d")
+    for topic in ("h1n1", "mj"):
+        tls.compute("editorial", name=topic, topics=[topic])
+    assert tls.sql("SELECT experiment FROM leaderboard WHERE flags LIKE '%tuned on this data%'") == [("h1n1",)]

@@ -66,6 +66,13 @@ def test_each_event_is_told_once_on_its_own_day_and_nothing_else_is(mill):
     assert all("day" not in text for (text,) in mill.values())
 
 
+@pytest.mark.parametrize(("when", "is_doubtful"), [("two weeks ago", True), ("on 1 December", False)])
+def test_a_day_that_is_counted_in_whole_weeks_is_doubtful(when, is_doubtful):
+    told = f"The government closed the Varne paper mill {when}, dismissing its 300 workers. Talks failed."
+    timeline = summary([*MILL, ("2022-12-15", "Mill stands empty", told)])
+    assert timeline.assessments[date(2022, 12, 1)].doubtful is is_doubtful
+
+
 def test_a_lead_that_says_who_and_why_wins_over_a_short_headline(mill):
     assert mill[date(2022, 9, 13)] == ["Police arrested Ines Toft, the owner of the mill, on suspicion of arson."]
 

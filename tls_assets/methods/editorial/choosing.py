@@ -20,6 +20,7 @@ _LEAST_CHANCE, _LEAST_IF_WIDELY_TOLD, _WIDELY = 0.3, 0.1, 3
 _FURTHER_DOUBTFUL_BELOW = 0.45
 """The confidence under which a day's further sentence is doubtful. It has the first for its context."""
 _MOSTLY, _ALTERNATIVES = 0.6, 2
+_WEEKS_AGO = re.compile(r"\b(?:weeks?|fortnight) ago\b(?! (?:today|yesterday|tomorrow|on))", re.I)
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,6 +118,7 @@ class Days(Strategy):
 
     strategy: Literal["days"] = "days"
 
+    version = 2
     needs = needs("corpus snippets milestones l")
     follows = AFTER_POOL
 
@@ -127,8 +129,18 @@ class Days(Strategy):
         unjudged = milestones.filter(pl.col("origin") != "generated", pl.col("confidences").list.first().is_null())
         given.counts["entries_not_judged_as_not_in_english"] += unjudged["date"].n_unique()
         least = pl.when(pl.col("position") == 0).then(DOUBTFUL_BELOW).otherwise(_FURTHER_DOUBTFUL_BELOW)
-        unsure = pl.col("cluster_id").is_in([row["cluster_id"] for row in chosen.rows if _has_doubtful_day(given, row)])
+        doubted = (row for row in chosen.rows if _has_doubtful_day(given, row) or _has_rounded_day(given, row))
+        unsure = pl.col("cluster_id").is_in([row["cluster_id"] for row in doubted])
         return chosen.timeline().with_columns(doubtful=(pl.col("confidence") < least) | unsure)
+
+
+def _has_rounded_day(given: Given, milestone: Row) -> bool:
+    """Says whether a milestone has its day only from words such as "two weeks ago", which may be a few days off."""
+    cited, day = given["snippets"][milestone["snippet_ids"]], milestone["date"]
+    return all(
+        (published - day).days in (7, 14) and _WEEKS_AGO.search(text)
+        for published, text in cited.select("published", "text").rows()
+    )
 
 
 def _has_doubtful_day(given: Given, milestone: Row) -> bool:

@@ -102,7 +102,7 @@ def test_imported_articles_grow_and_only_the_new_ones_are_read(tls, server, tmp_
     assert tls.sql("SELECT count(*), count(DISTINCT topic) FROM corpus") == [(10, 1)]
     assert tls.one("SELECT ar1 FROM leaderboard") > 0
 
-    rows = list(csv.DictReader(io.StringIO(tls("export", "e", "--format", "csv").out)))
+    rows = list(csv.DictReader(io.StringIO(tls("export", "e", "--format", "csv").out.removeprefix("\ufeff"))))
     assert [(row["date"], row["text"]) for row in rows] == tls.sql(
         "SELECT date::VARCHAR, text FROM timelines ORDER BY 1"
     )

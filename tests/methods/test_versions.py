@@ -46,9 +46,9 @@ def fingerprint(frame):
 
 
 def outputs(tls, server, preset):
-    settings = [
-        f"{role}.{each}" for role in ("generator", "judge") for each in (f"base_url={server.url}", "model=scripted")
-    ]
+    # Without a revision, the scores' signature would hold the server's port.
+    model = f"base_url={server.url}", "model=scripted", "revision=1"
+    settings = [f"{role}.{each}" for role in ("generator", "judge") for each in model]
     settings += ["judge.enabled=true", "judge.trace=true"] if preset == "fs-llm-tls" else ["judge.enabled=false"]
     settings += ["snippets.tagger=own"] * preset.endswith("news-tls")
     run = Run(Workspace(tls.root), Partition(specs(preset, settings)[0], "d"), ["t0"], preset)

@@ -1,6 +1,7 @@
 """Turns a scraped sentence into prose that can be an entry: no dateline, caption or stray quotation mark."""
 
 import re
+from functools import cache
 
 import regex
 
@@ -41,7 +42,7 @@ _DATELINES = (
     rf"{_CITY}{_REGION_AND_DAY} ?:{_NOT_SPEECH}|{_NAME}, {_DATE}(?: ?:| {_SOURCE}(?= \p{{Lu}}))",
     rf"(?:{_DATE} )?{_SOURCE}{_BREAK}",
 )
-_DATELINE = regex.compile(rf"(?!{_LABEL}\b)(?:{'|'.join(_DATELINES)}){_STARTS}")
+_DATELINE = rf"(?!{_LABEL}\b)(?:{'|'.join(_DATELINES)}){_STARTS}"
 _ENGLISH_FURNITURE = (
     # What stands before an agency's mark, a picture's credit or a time stamp is a heading or a caption.
     rf".*?\((?:Reuters|AP|AFP|CNN|UPI|Xinhua|Bloomberg|dpa)\){_DASH}",
@@ -65,7 +66,9 @@ _ENGLISH_FURNITURE = (
     rf"(?:{YEAR}:? )?(?:{DAY}{_DASH})?{_DATE}(?:{_DASH}{DAY}\b)?+(?: ?:|{_DASH}|(?= [\"“A-Z](?!ttack|ovement|ommis)))",
     r"(?i:update[d]?(?: \d+)?|breaking(?: news)?|exclusive|live|video|watch|latest|wrapup \d+) ?(?::|- ?)",
 )
-_FURNITURE = regex.compile(rf"(?:{'|'.join(_ENGLISH_FURNITURE)}){_STARTS}|{_DATELINE.pattern}")
+_FURNITURE = rf"(?:{'|'.join(_ENGLISH_FURNITURE)}){_STARTS}|{_DATELINE}"
+# These two take a tenth of a second to compile, and most commands need neither.
+_compiled = cache(regex.compile)
 _TAIL = re.compile(
     rf"(?<=[\w.!?\"”])(?:(?: {_DATE})? Last updated at {_CLOCK}| ?\[(?:\d+|citation needed)\]"
     r"| (?:Read more|Continue reading)\W*| ?[–|-] (?:video|audio|podcast|in pictures))$"
@@ -85,7 +88,7 @@ _INTRODUCES = re.compile(r"(?::|\b(?:said|says|saying|added|adding|wrote|asked),
 def unbulleted(sentence: str) -> str:
     """Gives a sentence in any language without its bullet or dateline."""
     text = _BULLET.sub("", repaired(sentence))
-    dateline = _DATELINE.match(text)
+    dateline = _compiled(_DATELINE).match(text)
     return text[dateline.end() if dateline else 0 :] or sentence
 
 
@@ -93,7 +96,7 @@ def cleaned(sentence: str) -> tuple[str, str]:
     """Gives an English sentence as prose, and the heading, dateline or caption that stood before it."""
     text = _BULLET.sub("", repaired(sentence))
     text = whole = _TAIL.sub("", _untokenised(text) if _TOKENISED.search(text) else for_reading(text))
-    while found := _FURNITURE.match(text):
+    while found := _compiled(_FURNITURE).match(text):
         text = _BULLET.sub("", text[found.end() :])
     prose = _quotes_paired(_AMOUNT.sub(r"\1\2", text).replace(" - and - a-", "-and-a-"), tokenised=False).strip()
     return prose or sentence, whole.removesuffix(text)

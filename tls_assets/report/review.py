@@ -61,7 +61,7 @@ def _plain(entry: Entry) -> Row:
 
 
 def _articles(tables: Tables, cited: list[str]) -> list[Row]:
-    """Lists the articles with their sentences, the dates that those mention, and their wordings as entries."""
+    """Builds the page's list of articles, each with its sentences, their dates, and their text trimmed for entries."""
     sentences, articles = tables["snippets"], []
     corpus = tables["corpus"].filter(pl.col("published") <= sentences["published"].max())
     if not sentences["origin"].is_in(["sentence", "title"]).all():

@@ -10,7 +10,7 @@ from tls_assets.metrics.terms import terms
 from tls_assets.period import Period
 
 _LATER_SENTENCE = 0.8
-"""The weight of an event's later sentences, since an entry tells its main happening first."""
+"""The weight in a search of a reference entry's sentences after its first, which tells the main event."""
 _DAYS_AFTER = (-7, -2, -1, 0, 1, 3, 10, 35)
 _TIMELINESS = (0.2, 0.35, 0.7, 1.0, 1.0, 0.8, 0.55, 0.4)
 """The weight of a text that lies so many days after the event. A text outside this span is never picked."""

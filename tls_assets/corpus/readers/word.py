@@ -31,7 +31,7 @@ def read(file: File) -> Found:
 
 
 def word_paragraphs(file: File) -> list[tuple[str, str]]:
-    """Gives the text of each paragraph, with the address that it links to."""
+    """Lists a Word or RTF file's paragraphs, each as its text and the address of its link, or an empty string."""
     with library_errors(file.path, "a Word file"):
         return list(_docx_paragraphs(file) if file.data.startswith(b"PK") else _rtf_paragraphs(file))
 

@@ -47,8 +47,8 @@ class Clust(Strategy):
     follows = AFTER_TERMS
 
     def reads(self) -> frozenset[str]:
-        unread = {"rankers": not self.learner(), "days": not self.news_tls}
-        return frozenset(name for name in super().reads() if not unread.get(name))
+        reads = super().reads() if self.learner() else super().reads() - {"rankers"}
+        return reads if self.news_tls else reads - {"days"}
 
     def learner(self) -> str | None:
         return f"clusters-{self.ranker}" if self.ranker.startswith("regression") else None

@@ -197,7 +197,7 @@ def _is_small(model: str) -> bool:
 
 
 def _takes_in_order(pages: list[_Page], picks: list[list[Listed]]) -> bool:
-    """Says whether most of a model's picks are simply the first days of their page, in the order listed."""
+    """Says whether a model mostly picked the earliest days in each prompt's list of events, in the order listed."""
     in_order = 0
     for page, own in zip(pages, picks, strict=True):
         days = sorted({each.day for each in page.events})
